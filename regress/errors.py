@@ -1,0 +1,64 @@
+"""The one exception and the one warning that users meet."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from types import FrameType
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
+
+
+class RegressError(ValueError):
+    """Bad input. The message says what is wrong, where, and what to do next."""
+
+
+class RegressWarning(UserWarning):
+    """A result that stands, but may not be what was meant."""
+
+
+def users_frame() -> tuple[FrameType, int]:
+    """The nearest stack frame outside this package, and how far above the caller it is."""
+    frame, depth = sys._getframe(1), 0
+    while frame.f_back and (
+        frame.f_code.co_filename.startswith(_PACKAGE) or frame.f_globals.get("__name__") in ("functools", "contextlib")
+    ):
+        frame, depth = frame.f_back, depth + 1
+    return frame, depth
+
+
+def warn(message: str) -> None:
+    """Issue a `RegressWarning` that points at the user's line."""
+    warnings.warn(message, RegressWarning, stacklevel=users_frame()[1] + 1)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """' Did you mean ...?' for the closest known word, or nothing if none is close."""
+    import difflib
+
+    by_folded = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[close[0]]!r}?" if close else ""
+
+
+def listing(items: Sequence[object], most: int = 5) -> str:
+    """The first few items, separated by commas."""
+    return ", ".join(map(str, items[:most])) + (", ..." if len(items) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 row', '2 rows'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def choice(argument: str, value: object, allowed: Sequence[str]) -> str:
+    """The allowed word that `value` is or begins, as R's match.arg finds it."""
+    if isinstance(value, str) and value:
+        matches = [word for word in allowed if word.startswith(value)]
+        if value in matches:
+            return value
+        if len(matches) == 1:
+            return matches[0]
+    raise RegressError(f"{argument} must be one of {', '.join(map(repr, allowed))}, not {value!r}.")
