@@ -1,0 +1,60 @@
+"""Analysis of variance tables: R's `print.anova`, where a column's name decides how it is formatted."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from regress.printer.coefficients import (
+    mark_missing,
+    p_value_cells,
+    restore_small,
+    starred_table,
+    starred_text,
+    statistic_cells,
+)
+from regress.printer.export import Table
+from regress.printer.numbers import format_numbers
+from regress.printer.rounding import Numbers, zapsmall
+from regress.printer.style import Style
+
+_DIGITS = 5
+
+
+def anova_text(heading: Sequence[str], rows: Sequence[str], columns: Mapping[str, Numbers], style: Style) -> str:
+    """The heading, a line for each item, and the table."""
+    cells = _cells(columns, style.digits or _DIGITS, keep_small=False)
+    return "\n".join([*heading, starred_text(rows, list(columns), cells, _p_values(columns), style)])
+
+
+def anova_table(heading: Sequence[str], rows: Sequence[str], columns: Mapping[str, Numbers], style: Style) -> Table:
+    """The table for export. The heading's first line is the caption, and the others are notes."""
+    caption, *notes = [line for line in "\n".join(heading).split("\n") if line.strip()] or [""]
+    cells = _cells(columns, style.digits or _DIGITS, keep_small=True)
+    return starred_table(rows, list(columns), cells, _p_values(columns), style, notes, caption)
+
+
+def _p_values(columns: Mapping[str, Numbers]) -> Numbers:
+    last = list(columns)[-1]
+    return columns[last] if last.startswith(("Pr(", "P(")) else []
+
+
+def _cells(columns: Mapping[str, Numbers], digits: int, keep_small: bool) -> list[list[str]]:
+    """R shows a sum of squares as zero if it is tiny beside the others; `keep_small` shows its value."""
+    p_values = _p_values(columns)
+    names = list(columns)[:-1] if p_values else list(columns)
+    tests = [name for name in names if name[1:7] in (" value", " test") or name in ("F", "Cp", "Chisq")]
+    shown = {
+        name: columns[name] if name in tests or name.endswith("Df") else zapsmall(columns[name], digits)
+        for name in names
+    }
+    # All the test statistics share one notation.
+    statistics = iter(statistic_cells([value for name in tests for value in shown[name]], digits))
+    cells = [
+        [next(statistics) for _ in values] if name in tests else format_numbers(values, digits)
+        for name, values in shown.items()
+    ]
+    restore_small(cells, [(columns if keep_small else shown)[name] for name in names], digits)
+    if p_values:
+        cells.append(p_value_cells(p_values, digits))
+    mark_missing(cells, list(columns.values()), "")
+    return cells

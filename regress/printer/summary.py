@@ -1,0 +1,142 @@
+"""The summary of a model: R's `print.summary.lm`, and the same figures as a table for export."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from regress.printer.arrays import matrix_text, vector_text
+from regress.printer.coefficients import HEADER, coefficient_cells, starred_table, starred_text
+from regress.printer.export import Table
+from regress.printer.numbers import format_c, format_count, format_number, format_numbers, format_p_value
+from regress.printer.rounding import Numbers, rounded, signif, zapsmall
+from regress.printer.style import Style
+
+_DIGITS = 4
+_QUANTILES = ("Min", "1Q", "Median", "3Q", "Max")
+
+
+class SummaryFigures(NamedTuple):
+    """Everything that a summary shows."""
+
+    call: str
+    names: list[str]
+    aliased: list[bool]
+    # Estimates, standard errors, t values and p-values of the coefficients that are not aliased.
+    columns: list[list[float]]
+    # The five quantiles; with five or fewer residual degrees of freedom, every residual, and its label.
+    residuals: list[float]
+    residual_labels: list[str]
+    weighted: bool
+    sigma: float
+    df_residual: int
+    deleted: int
+    r_squared: float
+    adj_r_squared: float
+    fstatistic: tuple[float, int, int] | None
+    f_p_value: float
+    correlation: list[list[float]] | None
+    # The kind of standard errors, such as "HC3", if they are not the classical ones.
+    errors: str | None = None
+
+    @property
+    def estimated_names(self) -> list[str]:
+        """The names of the coefficients that are not aliased."""
+        return [name for name, aliased in zip(self.names, self.aliased, strict=True) if not aliased]
+
+
+def summary_text(figures: SummaryFigures, style: Style) -> str:
+    """R's `print(summary(m))`."""
+    digits = style.digits or _DIGITS
+    sections = [
+        f"\nCall:\n{figures.call}",
+        _residuals(figures, digits, style.width),
+        _coefficients(figures, digits, style),
+        _fit(figures, digits),
+    ]
+    if figures.correlation is not None and len(figures.correlation) > 1:
+        sections.append(_correlation(figures.estimated_names, figures.correlation, digits, style.width))
+    return "\n\n".join(sections) + "\n"
+
+
+def _residuals(figures: SummaryFigures, digits: int, width: int) -> str:
+    if figures.df_residual > 5:
+        body = vector_text(_QUANTILES, format_numbers(zapsmall(figures.residuals, digits + 1), digits), width)
+    elif figures.df_residual > 0:
+        body = vector_text(figures.residual_labels, format_numbers(figures.residuals, digits), width)
+    else:
+        body = f"ALL {figures.aliased.count(False)} residuals are 0: no residual degrees of freedom!"
+    return f"{'Weighted ' if figures.weighted else ''}Residuals:\n{body}"
+
+
+def _coefficients(figures: SummaryFigures, digits: int, style: Style) -> str:
+    if not figures.names:
+        return "No Coefficients"
+    aliased = figures.aliased.count(True)
+    title = f"Coefficients: ({aliased} not defined because of singularities)" if aliased else "Coefficients:"
+    columns = _with_aliased_rows(figures)
+    table = starred_text(figures.names, HEADER, coefficient_cells(columns, digits), columns[3], style)
+    return f"{title}\n{table}" + (f"\nStandard errors: {figures.errors}" if figures.errors else "")
+
+
+def _with_aliased_rows(figures: SummaryFigures) -> Sequence[Numbers]:
+    if True not in figures.aliased:
+        return figures.columns
+    return [[None if aliased else next(values) for aliased in figures.aliased] for values in map(iter, figures.columns)]
+
+
+def _fit(figures: SummaryFigures, digits: int) -> str:
+    lines = [_sigma_line(figures, digits)]
+    if figures.deleted:
+        lines.append(f"  ({_deleted(figures.deleted)})")
+    if figures.fstatistic:
+        lines.append(
+            f"Multiple R-squared:  {format_c(figures.r_squared, digits)},"
+            f"\tAdjusted R-squared:  {format_c(figures.adj_r_squared, digits)} "
+        )
+        lines.append(_f_line(figures, figures.fstatistic, digits))
+    return "\n".join(lines)
+
+
+def _sigma_line(figures: SummaryFigures, digits: int) -> str:
+    sigma = format_number(signif(figures.sigma, digits))
+    return f"Residual standard error: {sigma} on {figures.df_residual} degrees of freedom"
+
+
+def _deleted(count: int) -> str:
+    return f"{count} observation{'' if count == 1 else 's'} deleted due to missingness"
+
+
+def _f_line(figures: SummaryFigures, fstatistic: tuple[float, int, int], digits: int) -> str:
+    value, numerator, denominator = fstatistic
+    return (
+        f"{'Wald ' if figures.errors else ''}F-statistic: {format_c(value, digits)} "
+        f"on {format_count(numerator)} and {format_count(denominator)} DF,  "
+        f"p-value: {format_p_value(figures.f_p_value, digits)}"
+    )
+
+
+def _correlation(names: list[str], matrix: list[list[float]], digits: int, width: int) -> str:
+    """The triangle under the diagonal, to two decimals."""
+    size = len(names)
+    cells = format_numbers(rounded([value for row in matrix for value in row], 2), digits, min_decimals=2)
+    columns = [[""] * column + cells[(column + 1) * size + column :: size] for column in range(size - 1)]
+    return "Correlation of Coefficients:\n" + matrix_text(names[1:], names[:-1], columns, width, right=False)
+
+
+def summary_table(figures: SummaryFigures, style: Style, caption: str = "") -> Table:
+    """The coefficients, with the statistics of the fit as notes."""
+    digits = style.digits or _DIGITS
+    notes = [f"Standard errors: {figures.errors}"] if figures.errors else []
+    if True in figures.aliased:
+        notes.append("NA: not defined because of singularities")
+    notes.append(_sigma_line(figures, digits))
+    if figures.deleted:
+        notes.append(_deleted(figures.deleted))
+    if figures.fstatistic:
+        notes.append(
+            f"R²: {format_c(figures.r_squared, digits)}, adjusted R²: {format_c(figures.adj_r_squared, digits)}"
+        )
+        notes.append(_f_line(figures, figures.fstatistic, digits))
+    columns = _with_aliased_rows(figures)
+    return starred_table(figures.names, HEADER, coefficient_cells(columns, digits), columns[3], style, notes, caption)
