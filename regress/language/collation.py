@@ -1,0 +1,51 @@
+"""The order in which R sorts text in English, whatever the machine's locale.
+
+This is the Unicode collation algorithm in three levels: letters first, then accents, then case (lower first).
+Spaces and punctuation are not skipped, and digits compare one at a time, so "a10" comes before "a2".
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import cache
+
+_BEFORE_DIGITS = "\t\n\v\f\r _-‐–—,;:!¡?¿.·'‘’‚‹›\"“”„«»()[]{}§¶@*/\\&#%‰†‡•`´¨^¯°©®+±÷×<=>¬|¦~−≤≥¤¢$£¥€"
+# Acute, grave, breve, circumflex, caron, ring, diaeresis, double acute, tilde, dot, stroke, cedilla, ogonek, macron.
+_ACCENTS = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
+# Letters that sort as an accented or doubled Latin letter, although Unicode does not decompose them.
+_SPELT_OUT = {
+    "ß": "s\u036fs",
+    "æ": "a\u036fe",
+    "œ": "o\u036fe",
+    "ø": "o\u0338",
+    "đ": "d\u0335",
+    "ð": "d\u036f",
+    "ł": "l\u0335",
+    "ħ": "h\u0335",
+    "ς": "σ",
+}
+
+
+@cache
+def _weights(character: str) -> tuple[str, str, str]:
+    """A character's weight at each level, as strings that compare in the right order."""
+    lower = character.lower()
+    letters = accents = ""
+    plain = lower if character in _BEFORE_DIGITS else unicodedata.normalize("NFKD", lower)
+    for part in "".join(_SPELT_OUT.get(each, each) for each in plain):
+        if unicodedata.combining(part):
+            accents += chr(2 + _ACCENTS.index(part)) if part in _ACCENTS else part
+            continue
+        accents += "\1"
+        if part in _BEFORE_DIGITS:
+            letters += "\1" + chr(_BEFORE_DIGITS.index(part))
+        else:
+            letters += ("\3" if part.isalnum() else "\2") + part
+    return letters, accents, ("\1" if character == lower else "\2") * len(accents)
+
+
+def sort_key(text: str) -> tuple[str, ...]:
+    """The key that sorts text as R does."""
+    if not text:
+        return ()
+    return (*map("".join, zip(*map(_weights, text), strict=True)), text)

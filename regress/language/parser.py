@@ -1,0 +1,209 @@
+"""Text to expression tree, by R's grammar: a tokenizer and precedence climbing."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from regress.errors import RegressError
+from regress.language.tree import BINARY, UNARY, Call, Constant, Name, Node, Reserved, pointed
+
+MOST_BRACKETS = 200
+
+_TOKEN = re.compile(
+    r"""
+      (?P<number>0[xX][0-9a-fA-F]+L?|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?L?)
+    | (?P<name>(?:[^\W\d]|\.)[\w.\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e]*)
+    | (?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
+    | (?P<quoted>`(?:[^`\\]|\\.)*`)
+    | (?P<comment>\#[^\n]*)
+    | (?P<symbol>%[^%\n]*%|<<?-|->|[<>=!]=|\*\*|&&|\|\||:::?|\[\[|\S)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[uU]\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{1,4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL)
+ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
+WORDS: dict[str, float | str] = {
+    "TRUE": True,
+    "FALSE": False,
+    "True": True,
+    "False": False,
+    "Inf": math.inf,
+    "NaN": math.nan,
+    **{word: Reserved(word) for word in ("NULL", "NA", "NA_real_", "NA_integer_", "NA_character_")},
+}
+_HINTS = {
+    **dict.fromkeys(("<-", "<<-", "->"), " A formula cannot assign. To compare with a negative number, write x < -1."),
+    "=": " Write ~ between the response and the predictors, and == to compare.",
+    **dict.fromkeys("\"'`", " This quote is never closed."),
+    **dict.fromkeys("“”‘’", " Use straight quotes."),
+    **dict.fromkeys("−–—", " Use the keyboard's minus sign."),
+    **dict.fromkeys("∼˜", " Use the keyboard's ~."),
+    "%": " The remainder is %%.",
+}
+
+
+def parse(text: str) -> Node:
+    """The tree of one R expression. Python's `**`, `True` and `False` are accepted too."""
+    parser = _Parser(text)
+    try:
+        node = parser.expression(0)
+    except RecursionError:
+        raise parser.error("the expression is nested too deeply.") from None
+    if parser.kind != "end":
+        raise parser.unexpected()
+    return node
+
+
+def _unescape(match: re.Match[str]) -> str:
+    code = match[1]
+    return chr(int(code[1:].strip("{}"), 16)) if len(code) > 1 else ESCAPES.get(code, code)
+
+
+def _number(text: str) -> float:
+    digits = text.removesuffix("L")
+    value = float.fromhex(digits[:250]) if digits[1:2] in ("x", "X") else float(digits)
+    return int(value) if text != digits and value.is_integer() and value < 2**31 else value
+
+
+class _Parser:
+    """Holds one token of look-ahead: its `kind`, `text`, `start` and `end`. A symbol's kind is its text."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.tokens = _TOKEN.finditer(source)
+        self.brackets = self.start = self.end = self.previous_end = 0
+        self.kind = self.text = ""
+        self.advance()
+
+    def advance(self) -> None:
+        self.previous_end = self.end
+        for token in self.tokens:
+            kind = token.lastgroup or ""
+            if kind != "comment":
+                self.text = text = token[0]
+                self.kind = kind if kind != "symbol" else "^" if text == "**" else text
+                self.start, self.end = token.span()
+                return
+        self.kind, self.text, self.start = "end", "", self.end
+
+    def error(self, message: str) -> RegressError:
+        return pointed(message, self.source, self.start, self.end)
+
+    def unexpected(self) -> RegressError:
+        if self.kind == "end":
+            return self.error("a bracket is never closed." if self.brackets else "the expression ends too soon.")
+        hint = _HINTS.get(self.kind, "")
+        if self.kind in ("name", "number", "quoted", "string"):
+            hint = " Is an operator missing? A name with spaces or symbols goes in backticks: `my name`."
+        return self.error(f"unexpected {self.text[:40]!r}.{hint}")
+
+    def expression(self, floor: int) -> Node:
+        """An expression whose operators all bind more tightly than `floor`."""
+        start = self.start
+        left = self.operand()
+        while (power := BINARY.get(operator := self.kind, 0)) > floor:
+            self.advance()
+            right = self.expression(power - 1 if operator == "^" else power)
+            if power == BINARY["<"] == BINARY.get(self.kind):
+                raise self.error("comparisons cannot be chained. Join them with &, as in a < x & x < b.")
+            left = Call(operator, (left, right), (), self.source, start, self.previous_end)
+        return left
+
+    def operand(self) -> Node:
+        kind, start = self.kind, self.start
+        node: Node
+        if kind in UNARY:
+            self.advance()
+            return Call(kind, (self.expression(UNARY[kind]),), (), self.source, start, self.previous_end)
+        if kind == "(":
+            self.open()
+            inside = self.expression(0)
+            self.close(")")
+            node = Call("(", (inside,), (), self.source, start, self.previous_end)
+        else:
+            node = self.atom()
+        while self.kind in ("(", "[", "[[", "$", "::", ":::"):
+            node = self.suffix(node)
+        return node
+
+    def atom(self) -> Node:
+        kind, text = self.kind, self.text
+        place = self.source, self.start, self.end
+        node: Node
+        if kind == "name":
+            node = Constant(WORDS[text], *place) if text in WORDS else Name(text, *place)
+        elif kind == "number":
+            node = Constant(_number(text), *place)
+        elif kind == "string":
+            node = Constant(_ESCAPE.sub(_unescape, text[1:-1]), *place)
+        elif kind == "quoted" and len(text) > 2:
+            node = Name(_ESCAPE.sub(_unescape, text[1:-1]), *place)
+        else:
+            raise self.unexpected()
+        self.advance()
+        return node
+
+    def suffix(self, node: Node) -> Node:
+        """`node` with the call, index or `$name` that follows it."""
+        kind = self.kind
+        if kind == "$":
+            self.advance()
+            return Call("$", (node, self.word(self.atom())), (), self.source, node.start, self.previous_end)
+        if kind in ("[", "[["):
+            arguments, keywords = self.arguments("]" * len(kind))
+            keywords = keywords and [None, *keywords]
+            return Call(kind, [node, *arguments], keywords, self.source, node.start, self.previous_end)
+        if not isinstance(node, Name):
+            raise self.error(f"unexpected {kind!r}. Is an operator missing before it?")
+        function = node.name
+        if kind != "(":
+            self.advance()
+            function += "::" + self.word(self.atom()).name
+            if self.kind != "(":
+                raise self.unexpected()
+        elif not re.fullmatch(r"[\w.]+", function):
+            raise node.error(f"{function!r} is not the name of a function.")
+        return Call(function, *self.arguments(")"), self.source, node.start, self.previous_end)
+
+    def arguments(self, closers: str) -> tuple[list[Node], list[str | None]]:
+        self.open()
+        arguments: list[Node] = []
+        keywords: list[str | None] = []
+        while self.kind != ")" or arguments:
+            keyword = None
+            blank = closers != ")" and self.kind in (",", "]")
+            argument = Name("", self.source, self.start, self.start) if blank else self.expression(0)
+            if self.kind == "=":
+                keyword = self.word(argument).name
+                self.advance()
+                argument = self.expression(0)
+            arguments.append(argument)
+            keywords.append(keyword)
+            if self.kind != ",":
+                break
+            self.advance()
+        self.close(closers)
+        return arguments, keywords if any(keywords) else []
+
+    @staticmethod
+    def word(node: Node) -> Name:
+        """A name, bare or in quotes."""
+        if isinstance(node, Constant) and type(node.value) is str and node.value:
+            return Name(node.value, node.source, node.start, node.end)
+        if not isinstance(node, Name) or not node.name:
+            raise node.error("a name is needed here. To compare two things, write ==.")
+        return node
+
+    def open(self) -> None:
+        self.brackets += 1
+        if self.brackets > MOST_BRACKETS:
+            raise self.error(f"more than {MOST_BRACKETS} brackets are nested here.")
+        self.advance()
+
+    def close(self, closers: str) -> None:
+        for closer in closers:
+            if self.kind != closer:
+                raise self.unexpected()
+            self.advance()
+        self.brackets -= 1

@@ -1,0 +1,212 @@
+"""R's vectors, as two types. All numbers are float64 with NaN for NA; all text is coded, with -1 for NA."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+from regress.language.deparse import number_text
+
+if TYPE_CHECKING:
+    from regress.language.contrasts import Contrasts
+
+Array: TypeAlias = "np.ndarray[Any, Any]"
+# A date counts days since 1970, a time counts seconds since 1970, and a duration counts days.
+Kind = Literal["double", "integer", "logical", "date", "time", "duration"]
+DAY = 86400.0
+
+
+class Misuse(Exception):
+    """A value that an operation cannot take. The evaluator adds the place, and raises `RegressError`."""
+
+
+class Numbers:
+    """A vector or a matrix. `names` labels a matrix's columns, and `zone` is the zone of a time."""
+
+    __slots__ = ("kind", "names", "values", "zone")
+
+    def __init__(
+        self, values: Array, kind: Kind = "double", names: Sequence[str] | None = None, zone: str | None = None
+    ) -> None:
+        self.values, self.kind, self.names, self.zone = values, kind, names, zone
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def holding(self, values: Array) -> Numbers:
+        """Other numbers of the same kind."""
+        return Numbers(values, self.kind, self.names, self.zone)
+
+    def missing(self) -> Array:
+        return np.isnan(self.values)
+
+    def take(self, positions: Array) -> Numbers:
+        return self.holding(self.values[positions])
+
+
+class Factor:
+    """A factor or, if `text`, a character vector, whose `levels` are its distinct strings in no set order."""
+
+    __slots__ = ("codes", "contrasts", "levels", "ordered", "text")
+
+    def __init__(
+        self,
+        codes: Array,
+        levels: Sequence[str],
+        ordered: bool = False,
+        text: bool = False,
+        contrasts: Contrasts | None = None,
+    ) -> None:
+        self.codes, self.levels, self.ordered, self.text, self.contrasts = codes, levels, ordered, text, contrasts
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def holding(self, codes: Array) -> Factor:
+        """Other codes for the same levels."""
+        return Factor(codes, self.levels, self.ordered, self.text, self.contrasts)
+
+    def missing(self) -> Array:
+        return self.codes < 0
+
+    def take(self, positions: Array) -> Factor:
+        return self.holding(self.codes[positions])
+
+    def spread(self, by_level: Sequence[float], missing: float = math.nan) -> Array:
+        """For each element, its level's entry in `by_level`."""
+        return np.array([*by_level, missing]).take(self.codes)
+
+    def used(self) -> list[str]:
+        """The levels that occur."""
+        seen = np.zeros(len(self.levels) + 1, dtype=bool)
+        seen[self.codes] = True
+        return [level for level, occurs in zip(self.levels, seen.tolist(), strict=False) if occurs]
+
+    def recoded(self, levels: Sequence[str]) -> Array:
+        """Codes into `levels`, matched by label, with -1 where there is no match."""
+        if levels == self.levels:
+            return self.codes
+        position = {level: code for code, level in enumerate(levels)}
+        return self.spread([position.get(level, -1) for level in self.levels], -1)
+
+
+Value: TypeAlias = Numbers | Factor
+
+
+def scalar(value: float, kind: Kind = "double") -> Numbers:
+    return Numbers(np.array([value], dtype=float), kind)
+
+
+def logical(flags: Array, missing: Array | None = None) -> Numbers:
+    values = flags.astype(float)
+    if missing is not None:
+        values[missing] = np.nan
+    return Numbers(values, "logical")
+
+
+def text(strings: Iterable[str | None]) -> Factor:
+    """A character vector of Python strings."""
+    position: dict[str, int] = {}
+    codes = [-1 if string is None else position.setdefault(string, len(position)) for string in strings]
+    return Factor(np.array(codes, dtype=np.intp), list(position), text=True)
+
+
+def relabelled(factor: Factor, labels: Iterable[str | None]) -> Factor:
+    """The character vector that has each level's label in its place. Equal labels merge."""
+    merged = text(labels)
+    return merged.holding(np.append(merged.codes, -1).take(factor.codes))
+
+
+def as_text(value: Value) -> Factor:
+    """R's `as.character`. The strings of numbers come in numerical order."""
+    if isinstance(value, Factor):
+        return Factor(value.codes, value.levels, text=True)
+    distinct, codes = distinct_numbers(value.values.ravel("F"))
+    labels = number_labels(value.holding(distinct))
+    coded = Factor(codes, labels, text=True)
+    return coded if len(set(labels)) == len(labels) else relabelled(coded, labels)
+
+
+def distinct_numbers(values: Array) -> tuple[Array, Array]:
+    """The distinct numbers in order, and each element's position among them."""
+    if len(values) < 500:
+        distinct = np.array(sorted({each for each in values.tolist() if each == each}))
+        return distinct, np.where(np.isnan(values), -1, distinct.searchsorted(values))
+    import pandas as pd
+
+    codes, distinct = pd.factorize(values, sort=True)
+    return distinct, codes
+
+
+def number_labels(numbers: Numbers) -> list[str]:
+    values = numbers.values.tolist()
+    if numbers.kind == "logical":
+        return ["TRUE" if value else "FALSE" for value in values]
+    if numbers.kind in ("date", "time"):
+        return [moment.removesuffix(" 00:00:00") for moment in moments(numbers).strftime("%Y-%m-%d %H:%M:%S")]
+    whole = math.inf if numbers.kind == "integer" else 1e5
+    return [str(int(value)) if abs(value) < whole and value.is_integer() else number_text(value) for value in values]
+
+
+def moments(numbers: Numbers) -> Any:
+    """Dates or times as a pandas index, on the clock of their zone."""
+    import pandas as pd
+
+    seconds = np.floor(numbers.values * (DAY if numbers.kind == "date" else 1))
+    if (np.abs(seconds) > 6e10).any():
+        raise Misuse("a date is out of range.")
+    return pd.DatetimeIndex(seconds.astype("datetime64[s]"), tz="UTC").tz_convert(numbers.zone or "UTC")
+
+
+def strings(value: Value) -> list[str | None]:
+    """Each element as a Python string."""
+    coded = as_text(value)
+    labels = [*coded.levels, None]
+    return [labels[code] for code in coded.codes.tolist()]
+
+
+def numeric(value: Value | None, what: str = "this") -> Numbers:
+    if isinstance(value, Numbers):
+        return value
+    found = "NULL" if value is None else "text" if value.text else "a factor"
+    example = f", such as {value.levels[0]!r}" if value is not None and value.levels else ""
+    raise Misuse(f"{what} needs numbers, not {found}{example}.")
+
+
+def vector(value: Value | None, what: str = "this") -> Array:
+    """The numbers of a vector, or of a matrix column by column."""
+    return numeric(value, what).values.ravel("F")
+
+
+def number(value: Value | None, what: str, default: float | None = None) -> float:
+    """An argument that must be one number."""
+    if value is None and default is not None:
+        return default
+    values = vector(value, what)
+    if len(values) != 1 or np.isnan(values[0]):
+        raise Misuse(f"{what} must be one number.")
+    return float(values[0])
+
+
+def whole(value: Value | None, what: str, default: int | None = None, least: int = 0) -> int:
+    """An argument that must be a count. A fraction is cut off, as in R."""
+    count = number(value, what, default)
+    if not least <= count < 2**53:
+        raise Misuse(f"{what} must be a whole number, {least} or more.")
+    return int(count)
+
+
+def flag(value: Value | None, what: str, default: bool = False) -> bool:
+    """An argument that must be TRUE or FALSE."""
+    return default if value is None else bool(number(value, what))
+
+
+def word(value: Value | None, what: str, default: str | None = None) -> str:
+    """An argument that must be one string."""
+    found = [default] if value is None else strings(value)
+    if len(found) != 1 or found[0] is None:
+        raise Misuse(f"{what} must be one string.")
+    return found[0]
