@@ -39,7 +39,7 @@ def _p_values(columns: Mapping[str, Numbers]) -> Numbers:
 
 
 def _cells(columns: Mapping[str, Numbers], digits: int, keep_small: bool) -> list[list[str]]:
-    """R shows a sum of squares as zero if it is tiny beside the others; `keep_small` shows its value."""
+    """R shows a tiny statistic, or a sum of squares tiny beside the others, as zero; `keep_small` shows its value."""
     p_values = _p_values(columns)
     names = list(columns)[:-1] if p_values else list(columns)
     tests = [name for name in names if name[1:7] in (" value", " test") or name in ("F", "Cp", "Chisq")]
@@ -49,11 +49,14 @@ def _cells(columns: Mapping[str, Numbers], digits: int, keep_small: bool) -> lis
     }
     # All the test statistics share one notation.
     statistics = iter(statistic_cells([value for name in tests for value in shown[name]], digits))
-    cells = [
-        [next(statistics) for _ in values] if name in tests else format_numbers(values, digits)
+    by_name = {
+        name: [next(statistics) for _ in values] if name in tests else format_numbers(values, digits)
         for name, values in shown.items()
-    ]
-    restore_small(cells, [(columns if keep_small else shown)[name] for name in names], digits)
+    }
+    guarded = columns if keep_small else {name: values for name, values in shown.items() if name not in tests}
+    checked = [name for name in names if name in guarded]
+    restore_small([by_name[name] for name in checked], [guarded[name] for name in checked], digits)
+    cells = list(by_name.values())
     if p_values:
         cells.append(p_value_cells(p_values, digits))
     mark_missing(cells, list(columns.values()), "")

@@ -71,11 +71,11 @@ def frame_text(
 ) -> str:
     """R's `print` of a data frame with at least one row.
 
-    >>> print(frame_text(["1", "2"], ["n", "hat", "inf"], [[100000, 2], [0.25, 0.5], ["*", ""]]))
-           n  hat inf
-    1 100000 0.25   *
-    2      2 0.50
-    """  # noqa: W291
+    >>> print(frame_text(["1", "2"], ["n", "inf", "hat"], [[100000, 2], ["*", ""], [0.25, 0.5]]))
+           n inf  hat
+    1 100000   * 0.25
+    2      2     0.50
+    """
     return matrix_text(rows, header, [format_column(column, digits) for column in columns], width)
 
 

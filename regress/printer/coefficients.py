@@ -28,13 +28,18 @@ def stars(p_value: float | None) -> str:
     return "" if p_value is None or p_value != p_value else _STARS[bisect_left(_LEVELS, p_value)]
 
 
-def coefficient_cells(columns: Sequence[Numbers], digits: int) -> list[list[str]]:
-    """The cells for columns of estimates, standard errors, t values and p-values."""
+def coefficient_cells(columns: Sequence[Numbers], digits: int, keep_small: bool = False) -> list[list[str]]:
+    """The cells for columns of estimates, standard errors, t values and p-values.
+
+    R lets a tiny t value round to zero; `keep_small` shows its value.
+    """
     estimates, errors, statistics, p_values = columns
     count = len(estimates)
     both = _estimate_cells([*estimates, *errors], digits)
     cells = [both[:count], both[count:], statistic_cells(statistics, digits)]
-    restore_small(cells, columns[:3], digits)
+    restore_small(cells[:2], columns[:2], digits)
+    if keep_small:
+        restore_small(cells[2:], [statistics], digits)
     cells.append(p_value_cells(p_values, digits))
     mark_missing(cells, columns, "NA")
     return cells
@@ -127,7 +132,7 @@ def starred_table(
 def _legend(width: int, fancy_quotes: bool) -> str:
     """The key to the stars. R fills its lines by bytes, with some slack, so curly quotes move the breaks."""
     legend = _FANCY_LEGEND if fancy_quotes else _LEGEND
-    pieces = [legend] if len(legend) <= width else ["  " + line for line in wrapped(legend, width - 2)]
+    pieces = [legend] if len(legend) <= width else ["  " + line for line in wrapped(legend, width - 4)]
     limit = width + 4 + max(len(piece.encode()) - len(piece) for piece in pieces)
     text = "Signif. codes:  "
     used = len("---\n" + text)

@@ -115,6 +115,7 @@ _LATEX = {
     "≥": r"$\geq$",
     "≠": r"$\neq$",
     "≈": r"$\approx$",
+    "ς": r"$\varsigma$",
     "∞": r"$\infty$",
     "−": "$-$",
     **{digit: rf"\textsubscript{{{value}}}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},

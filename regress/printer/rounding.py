@@ -8,7 +8,18 @@ from math import floor, frexp, isfinite, log10
 Numbers = Sequence[float | None]
 
 _LARGEST_POWER = 308
-_TENS = [float(10**power) for power in range(_LARGEST_POWER + 1)]
+
+
+def _powers_of_ten() -> list[float]:
+    """By repeated squaring, as in R: past 1e22 the last bits differ from the nearest double, and decide ties."""
+    powers, square = [1.0], 10.0
+    while len(powers) <= _LARGEST_POWER:
+        powers += [power * square for power in powers]
+        square *= square
+    return powers
+
+
+_TENS = _powers_of_ten()
 
 
 def rounded(values: Numbers, decimals: int) -> list[float | None]:

@@ -38,6 +38,9 @@ def display_width(text: str) -> int:
 def _character_width(character: str) -> int:
     if unicodedata.category(character) in ("Mn", "Me", "Cf") and character != "\N{SOFT HYPHEN}":
         return 0
+    # The vowels and final consonants of decomposed Korean join the syllable before them.
+    if "\u1160" <= character <= "\u11ff":
+        return 0
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 

@@ -87,7 +87,8 @@ def _with_aliased_rows(figures: SummaryFigures) -> Sequence[Numbers]:
 
 def _fit(figures: SummaryFigures, digits: int) -> str:
     lines = [_sigma_line(figures, digits)]
-    if figures.deleted:
+    # R does not mention deleted rows if nothing was estimated.
+    if figures.deleted and False in figures.aliased:
         lines.append(f"  ({_deleted(figures.deleted)})")
     if figures.fstatistic:
         lines.append(
@@ -139,4 +140,5 @@ def summary_table(figures: SummaryFigures, style: Style, caption: str = "") -> T
         )
         notes.append(_f_line(figures, figures.fstatistic, digits))
     columns = _with_aliased_rows(figures)
-    return starred_table(figures.names, HEADER, coefficient_cells(columns, digits), columns[3], style, notes, caption)
+    cells = coefficient_cells(columns, digits, keep_small=True)
+    return starred_table(figures.names, HEADER, cells, columns[3], style, notes, caption)

@@ -33,11 +33,12 @@ class CoefTest(Report):
         """Estimates, standard errors, t values and p-values, with R's labels."""
         return pd.DataFrame(dict(zip(HEADER, self._columns, strict=True)), index=list(self._names), dtype=float)
 
-    def _cells(self) -> list[list[str]]:
-        return coefficient_cells(self._columns, self._style.digits or _DIGITS)
+    def _cells(self, keep_small: bool = False) -> list[list[str]]:
+        return coefficient_cells(self._columns, self._style.digits or _DIGITS, keep_small)
 
     def _text(self) -> str:
         return f"\n{_TITLE}:\n\n{starred_text(self._names, HEADER, self._cells(), self._columns[3], self._style)}\n"
 
     def _tables(self) -> list[Table]:
-        return [starred_table(self._names, HEADER, self._cells(), self._columns[3], self._style, caption=_TITLE)]
+        cells = self._cells(keep_small=True)
+        return [starred_table(self._names, HEADER, cells, self._columns[3], self._style, caption=_TITLE)]

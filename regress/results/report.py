@@ -49,6 +49,8 @@ class Report(ABC):
     def to_latex(self) -> str:
         """The table and its notes as a LaTeX `table`, like R's `xtable`. It needs `\\usepackage{booktabs}`.
 
+        Latin text and plain Greek letters compile with pdflatex; names in other scripts need XeLaTeX or LuaLaTeX.
+
         >>> fit("dist ~ speed", cars).summary().to_latex().splitlines()[2]
         '\\\\begin{tabular}{lrrrrl}'
         """
