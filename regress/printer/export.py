@@ -44,7 +44,7 @@ def to_latex(table: Table) -> str:
         rows.insert(len(table.rows), r"\midrule")
     lines = [r"\begin{table}[htbp]", r"\centering"]
     if table.caption:
-        lines.append(rf"\caption{{{_latex(_line(table.caption))}}}")
+        lines.append(rf"\caption{{{_latex(_line(table.caption))}}}\smallskip")
     lines += [rf"\begin{{tabular}}{{{table.alignment}}}", r"\toprule", header, r"\midrule", *rows]
     lines += [r"\bottomrule", r"\end{tabular}"]
     if table.notes:

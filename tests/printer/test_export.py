@@ -96,7 +96,7 @@ def test_latex_layout():
     assert [" ".join(line.split()) for line in to_latex(table).split("\n")] == [
         r"\begin{table}[htbp]",
         r"\centering",
-        r"\caption{A\&B}",
+        r"\caption{A\&B}\smallskip",
         r"\begin{tabular}{lr}",
         r"\toprule",
         r"& p \\",
