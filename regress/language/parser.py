@@ -21,7 +21,9 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[uU]\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{1,4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL)
+_ESCAPE = re.compile(
+    r"\\(x[0-9a-fA-F]{1,2}|[uU]\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{1,4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL
+)
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 WORDS: dict[str, float | str] = {
     "TRUE": True,

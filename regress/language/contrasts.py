@@ -1,0 +1,132 @@
+"""Contrasts: how the levels of a factor become columns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regress.language.values import Array, Misuse
+
+_MOST_DENSE_LEVELS = 10_000
+_MOST_POLYNOMIAL_LEVELS = 95
+
+
+class Contrasts(NamedTuple):
+    """A matrix with a row for each level or, where each column is one level's indicator, just those levels."""
+
+    scheme: str
+    names: Sequence[str]
+    levels: int
+    matrix: Array | None = None
+    indicated: Array | None = None
+
+    def rows(self, codes: Array) -> Array:
+        """The coded row of each element."""
+        if self.matrix is not None:
+            return self.matrix[codes]
+        return (codes[:, None] == self.indicated).astype(float)
+
+
+def indicators(levels: Sequence[str]) -> Contrasts:
+    """A column for every level."""
+    return Contrasts("indicators", levels, len(levels), indicated=np.arange(len(levels)))
+
+
+def treatment(levels: Sequence[str], base: int = 1) -> Contrasts:
+    """Each level against the `base`th."""
+    if not 1 <= base <= len(levels):
+        raise Misuse(f"base must be between 1 and {len(levels)}, the number of levels.")
+    others = np.arange(len(levels) - 1)
+    others[base - 1 :] += 1
+    return Contrasts("treatment", [*levels[: base - 1], *levels[base:]], len(levels), indicated=others)
+
+
+def sas(levels: Sequence[str]) -> Contrasts:
+    """Each level against the last."""
+    return treatment(levels, len(levels))
+
+
+def sum_to_zero(levels: Sequence[str]) -> Contrasts:
+    """Each level but the last against the mean of all levels."""
+    matrix = np.eye(_dense_count(levels), len(levels) - 1)
+    matrix[-1] = -1
+    return given(matrix)._replace(scheme="sum")
+
+
+def helmert(levels: Sequence[str]) -> Contrasts:
+    """Each level against the mean of those before it."""
+    level, column = np.ogrid[: _dense_count(levels), 1 : len(levels)]
+    return given(np.where(level == column, column, -1.0 * (level < column)))._replace(scheme="Helmert")
+
+
+def polynomial(levels: Sequence[str], scores: Array | None = None) -> Contrasts:
+    """Orthonormal polynomials in the levels' scores, equally spaced by default."""
+    count = len(levels)
+    if count > _MOST_POLYNOMIAL_LEVELS:
+        raise Misuse(f"{count} levels are too many for polynomial contrasts. Use factor(x, ordered = FALSE).")
+    x = np.arange(count) if scores is None else scores
+    if len(np.unique(x[np.isfinite(x)])) != count or len(x) != count:
+        raise Misuse(f"scores must be {count} different numbers, one for each level.")
+    x = x - x.mean()
+    basis = np.full((count, count), 1 / math.sqrt(count))
+    for degree in range(1, count):
+        column, earlier = x * basis[degree - 1], basis[:degree]
+        for _ in range(2):  # A second sweep restores the orthogonality that rounding takes from the first.
+            column -= earlier @ column @ earlier
+        basis[degree] = column / math.sqrt(column @ column)
+    names = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))]
+    return Contrasts("polynomial", names[: count - 1], count, basis[1:].T)
+
+
+def given(matrix: Array, names: Sequence[str] | None = None) -> Contrasts:
+    """Contrasts from a matrix, or from a vector as its one column."""
+    if not matrix.size or not np.isfinite(matrix).all():
+        raise Misuse("a matrix of contrasts needs finite numbers.")
+    matrix = matrix.reshape(len(matrix), -1)
+    return Contrasts("given", names or numbered(matrix.shape[1]), len(matrix), matrix)
+
+
+def resized(contrasts: Contrasts, width: int) -> Contrasts:
+    """The first `width` columns. Too few are filled out with columns orthogonal to them and to the constant."""
+    have = len(contrasts.names)
+    if have == width:
+        return contrasts
+    matrix = contrasts.rows(np.arange(contrasts.levels))
+    if have > width:
+        return Contrasts("given", contrasts.names[:width], contrasts.levels, matrix[:, :width])
+    spanned = np.column_stack([np.ones(len(matrix)), matrix])
+    if np.linalg.matrix_rank(spanned) <= have:
+        raise Misuse("the contrasts are collinear with each other or with the constant.")
+    matrix = np.column_stack([matrix, np.linalg.qr(spanned, mode="complete")[0][:, have + 1 :]])[:, :width]
+    named = list(contrasts.names) != numbered(have)
+    return given(matrix, [*contrasts.names, *[""] * (matrix.shape[1] - have)] if named else None)
+
+
+def numbered(count: int) -> list[str]:
+    return [str(number) for number in range(1, count + 1)]
+
+
+def _dense_count(levels: Sequence[str]) -> int:
+    if len(levels) > _MOST_DENSE_LEVELS:
+        raise Misuse(f"these contrasts take at most {_MOST_DENSE_LEVELS:,} levels. Use contr.treatment.")
+    return len(levels)
+
+
+SCHEMES: dict[str, Callable[[Sequence[str]], Contrasts]] = {
+    "contr.treatment": treatment,
+    "contr.sum": sum_to_zero,
+    "contr.helmert": helmert,
+    "contr.poly": polynomial,
+    "contr.SAS": sas,
+}
+
+
+def scheme(name: str, levels: Sequence[str]) -> Contrasts:
+    """The contrasts that R knows by this name, with or without its "contr."."""
+    make = SCHEMES.get(name) or SCHEMES.get(f"contr.{name}")
+    if make is None:
+        raise Misuse(f"no contrasts are called {name!r}. Choose from {', '.join(SCHEMES)}, or give a matrix.")
+    return make(levels)

@@ -1,0 +1,61 @@
+"""From one type to another."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from regress.errors import listing, warn
+from regress.language.values import Factor, Numbers, Value, as_text, logical, vector
+
+_TRUTHS = {**dict.fromkeys(("TRUE", "true", "True", "T"), 1.0), **dict.fromkeys(("FALSE", "false", "False", "F"), 0.0)}
+
+
+def read_number(string: str) -> float:
+    """The number that a string spells, or NaN."""
+    try:
+        return math.nan if "_" in string or not string.isascii() else float(string)
+    except ValueError:
+        return math.nan
+
+
+def is_missing(x: Value) -> Value:
+    return logical(x.missing())
+
+
+def as_numeric(x: Value) -> Numbers:
+    """Text is read as numbers, but a factor gives the positions of its levels, as in R."""
+    if isinstance(x, Numbers):
+        return Numbers(vector(x))
+    if not x.text:
+        return Numbers(x.spread(range(1, len(x.levels) + 1)))
+    unread = [each for each in x.used() if math.isnan(read_number(each)) and each.strip() not in ("", "NA", "NaN")]
+    if unread:
+        warn(f"text that is not a number now counts as missing: {listing([repr(each) for each in unread])}.")
+    return Numbers(x.spread([read_number(level) for level in x.levels]))
+
+
+def as_integer(x: Value) -> Value:
+    values = np.trunc(as_numeric(x).values)
+    if (too_large := np.abs(values) >= 2**31).any():
+        warn("numbers too large for as.integer() now count as missing. Use trunc() to keep them.")
+        values[too_large] = np.nan
+    return Numbers(values, "integer")
+
+
+def as_logical(x: Value) -> Value:
+    if isinstance(x, Factor):
+        return Numbers(x.spread([_TRUTHS.get(level, math.nan) for level in x.levels]), "logical")
+    values = vector(x)
+    return logical(values != 0, np.isnan(values))
+
+
+def as_character(x: Value) -> Value:
+    return as_text(x)
+
+
+def as_vector(x: Value) -> Value:
+    if isinstance(x, Factor):
+        return as_text(x)
+    return Numbers(vector(x), x.kind if x.kind in ("integer", "logical") else "double")

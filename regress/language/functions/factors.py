@@ -1,0 +1,251 @@
+"""Making factors, and changing their levels and contrasts."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from regress.errors import listing, suggestion
+from regress.language import contrasts
+from regress.language.collation import sort_key
+from regress.language.deparse import number_text
+from regress.language.functions.conversions import read_number
+from regress.language.functions.summaries import extremes_of, present
+from regress.language.memory import Site
+from regress.language.recycling import recycled
+from regress.language.values import (
+    Array,
+    Factor,
+    Misuse,
+    Numbers,
+    Value,
+    as_text,
+    flag,
+    relabelled,
+    strings,
+    vector,
+    whole,
+    word,
+)
+
+_MOST_LEVELS = 1_000_000
+
+
+def _sorted_levels(x: Value, labels: Sequence[str]) -> list[str]:
+    """Numbers in order of size, text in dictionary order, and a factor's levels in their own."""
+    if isinstance(x, Factor) and not x.text:
+        position = {level: code for code, level in enumerate(x.levels)}
+        return sorted(labels, key=lambda label: position.get(label, len(position)))
+    if isinstance(x, Factor):
+        return sorted(labels, key=sort_key)
+    return sorted(labels) if x.kind in ("logical", "date", "time") else sorted(labels, key=read_number)
+
+
+def unseen(labels: Sequence[str], levels: Sequence[str]) -> Misuse:
+    """The complaint about new data with levels that the fit did not have."""
+    new, known = listing([repr(each) for each in labels]), listing([repr(each) for each in levels], 10)
+    return Misuse(f"the model never saw the level {new}.{suggestion(labels[0], levels)} It knows {known}.")
+
+
+def in_use(learn: Callable[..., list[str]], x: Value) -> Factor:
+    """The factor with just the levels that occur, in order. `learn` is that of a site."""
+    coded = as_text(x)
+    used = coded.used()
+    order = learn("levels", lambda: used, lambda a, b: list(dict.fromkeys(a + b)))
+    levels = _sorted_levels(x, order)
+    if order is not used and (new := sorted(set(used) - set(levels))):
+        raise unseen(new, levels)
+    return Factor(coded.recoded(levels), levels, isinstance(x, Factor) and x.ordered)
+
+
+def factor(
+    site: Site,
+    x: Value,
+    levels: Value | None = None,
+    labels: Value | None = None,
+    exclude: Value | None = None,
+    ordered: Value | None = None,
+) -> Factor:
+    wanted = in_use(site.learn, x) if levels is None else as_text(x)
+    names = list(wanted.levels) if levels is None else [each for each in strings(levels) if each is not None]
+    if len(set(names)) < len(names):
+        raise Misuse("levels has the same level twice.")
+    if exclude is not None:
+        excluded = set(strings(exclude))
+        names = [name for name in names if name not in excluded]
+    coded = Factor(wanted.recoded(names), names)
+    if labels is not None:
+        coded = relabelled(coded, _labels(labels, len(names)))
+    return Factor(coded.codes, coded.levels, flag(ordered, "ordered", isinstance(x, Factor) and x.ordered))
+
+
+def _labels(labels: Value, count: int) -> list[str | None]:
+    given = strings(labels)
+    if len(given) == 1 != count:
+        return [f"{given[0]}{number}" for number in range(1, count + 1)]
+    if len(given) != count:
+        raise Misuse(f"there are {count} levels, but {len(given)} labels.")
+    return given
+
+
+def as_factor(site: Site, x: Value) -> Factor:
+    return x if isinstance(x, Factor) and not x.text else in_use(site.learn, x)
+
+
+def ordered(site: Site, x: Value, levels: Value | None = None, labels: Value | None = None) -> Value:
+    plain = factor(site, x, levels, labels)
+    return Factor(plain.codes, plain.levels, ordered=True)
+
+
+def relevel(site: Site, x: Value, ref: Value) -> Value:
+    if isinstance(x, Numbers) or x.ordered:
+        raise Misuse("relevel() needs a factor without order: relevel(factor(x, ordered = FALSE), ...).")
+    x = as_factor(site, x)
+    if isinstance(ref, Factor):
+        first = word(ref, "ref")
+        if first not in x.levels:
+            raise Misuse(
+                f"{first!r} is not a level.{suggestion(first, x.levels)} The levels are {listing(x.levels, 10)}."
+            )
+    elif (position := whole(ref, "ref", least=1)) <= len(x.levels):
+        first = x.levels[position - 1]
+    else:
+        raise Misuse(
+            f'ref = {position} is a position, and there are {len(x.levels)} levels. For a label, write "{position}".'
+        )
+    levels = [first, *(level for level in x.levels if level != first)]
+    return Factor(x.recoded(levels), levels)
+
+
+def interaction_of(site: Site, factors: Sequence[Factor], separator: str, first_fastest: bool) -> Factor:
+    """A level for each combination of levels."""
+    if math.prod(len(each.levels) for each in factors) > _MOST_LEVELS:
+        raise Misuse(f"these factors have more than {_MOST_LEVELS:,} combinations of levels.")
+    step = -1 if first_fastest else 1
+    codes = np.zeros(1, dtype=np.intp)
+    for each, column in zip(factors[::step], recycled(*(each.codes for each in factors))[::step], strict=True):
+        codes = np.where((codes < 0) | (column < 0), -1, codes * len(each.levels) + column)
+    labels = [separator.join(parts[::step]) for parts in itertools.product(*(each.levels for each in factors[::step]))]
+    merged = relabelled(Factor(codes, labels), labels)
+    return Factor(merged.codes, merged.levels)
+
+
+def interaction(
+    site: Site, *parts: Value, drop: Value | None = None, sep: Value | None = None, lex_order: Value | None = None
+) -> Value:
+    if not parts:
+        raise Misuse("interaction() needs a factor.")
+    factors = [as_factor(site.part(position), each) for position, each in enumerate(parts)]
+    crossed = interaction_of(site, factors, word(sep, "sep", "."), not flag(lex_order, "lex.order"))
+    return in_use(site.learn, crossed) if flag(drop, "drop") else crossed
+
+
+def _breaks(site: Site, values: Array, breaks: Value) -> Array:
+    """The given breaks in order, or so many equal intervals, with the ends moved out by a thousandth of the range."""
+    if len(breaks) != 1:
+        points = np.sort(present(vector(breaks, "breaks")))
+    else:
+        site.allow(1, count := whole(breaks, "breaks", least=2))
+        low, high = extremes_of(site, present(values))
+        margin = (high - low or abs(low) or 1) / 1000
+        points = (
+            np.linspace(low, high, count + 1) if high > low else np.linspace(low - margin, high + margin, count + 1)
+        )
+        points[[0, -1]] = low - margin, high + margin
+    site.allow(1, len(points) - 1)
+    if len(points) < 2 or not (points[1:] > points[:-1]).all():
+        raise Misuse(
+            f"the breaks must be two or more different numbers, not {listing([*map(number_text, points.tolist())], 10)}."
+        )
+    return points
+
+
+def _interval_labels(points: Array, digits: int, right: bool, closed_end: bool) -> list[str]:
+    for precision in range(min(digits, 50), max(12, min(digits, 50)) + 1):
+        ends = [f"{point + 0.0:.{precision}g}".replace("inf", "Inf") for point in points.tolist()]
+        ends = [" Inf" if end == "Inf" else end for end in ends]
+        if all(a != b for a, b in itertools.pairwise(ends)):
+            break
+    else:
+        return [f"Range_{number}" for number in range(1, len(points))]
+    labels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in itertools.pairwise(ends)]
+    if closed_end:
+        outer = 0 if right else -1
+        labels[outer] = f"[{labels[outer][1:-1]}]"
+    return labels
+
+
+def cut(
+    site: Site,
+    x: Value,
+    breaks: Value,
+    labels: Value | None = None,
+    include_lowest: Value | None = None,
+    right: Value | None = None,
+    dig_lab: Value | None = None,
+    ordered_result: Value | None = None,
+) -> Value:
+    values = vector(x, "cut()")
+    points = _breaks(site, values, breaks)
+    closed_right, closed_end = flag(right, "right", True), flag(include_lowest, "include.lowest")
+    count = len(points) - 1
+    codes = points.searchsorted(values, "left" if closed_right else "right") - 1
+    codes[codes == count] = -1
+    if closed_end:
+        codes[values == points[0 if closed_right else -1]] = 0 if closed_right else count - 1
+    if labels is not None and isinstance(labels, Numbers) and strings(labels) == ["FALSE"]:
+        return Numbers(np.where(codes < 0, np.nan, codes + 1.0), "integer")
+    if labels is not None and len(labels) != count:
+        raise Misuse(f"there are {count} intervals, but {len(labels)} labels.")
+    intervals = _interval_labels(points, whole(dig_lab, "dig.lab", 3), closed_right, closed_end)
+    coded = relabelled(Factor(codes, intervals), intervals if labels is None else strings(labels))
+    return Factor(coded.codes, coded.levels, flag(ordered_result, "ordered_result"))
+
+
+def _scheme(name: str, levels: Sequence[str], base: Value | None, scores: Value | None) -> contrasts.Contrasts:
+    if len(levels) < 2:
+        raise Misuse("contrasts need a factor with two or more levels.")
+    if base is not None and name.endswith("treatment"):
+        return contrasts.treatment(levels, whole(base, "base"))
+    if scores is not None and name.endswith("poly"):
+        return contrasts.polynomial(levels, vector(scores, "scores"))
+    if base is not None or scores is not None:
+        raise Misuse("base is for treatment contrasts, and scores is for polynomial ones.")
+    return contrasts.scheme(name, levels)
+
+
+def with_contrasts(
+    site: Site,
+    object: Value,
+    contr: Value | None = None,
+    how_many: Value | None = None,
+    base: Value | None = None,
+    scores: Value | None = None,
+) -> Value:
+    """`C()`. Given any option, R builds the matrix from the number of levels, so numbers name its columns."""
+    x = as_factor(site, object)
+    if isinstance(contr, Numbers):
+        coding = contrasts.given(contr.values, contr.names)
+        if coding.levels != len(x.levels):
+            raise Misuse(f"the contrasts have {coding.levels} rows, but the factor has {len(x.levels)} levels.")
+    else:
+        plain = how_many is None and base is None and scores is None
+        name = word(contr, "contr", "poly" if x.ordered else "treatment")
+        coding = _scheme(name, x.levels if plain else contrasts.numbered(len(x.levels)), base, scores)
+    width = min(whole(how_many, "how.many", len(x.levels) - 1, least=1), len(x.levels) - 1)
+    return Factor(x.codes, x.levels, x.ordered, contrasts=contrasts.resized(coding, width))
+
+
+def contrast_matrix(name: str) -> Callable[..., Value]:
+    """`contr.sum(3)` and its kin."""
+
+    def run(site: Site, n: Value, base: Value | None = None, scores: Value | None = None) -> Value:
+        site.allow((count := whole(n, "n") if len(n) == 1 else len(n)) ** 2)
+        levels = contrasts.numbered(count) if len(n) == 1 else [str(each) for each in strings(n)]
+        coding = _scheme(name, levels, base, scores)
+        return Numbers(coding.rows(np.arange(count)), names=coding.names)
+
+    return run

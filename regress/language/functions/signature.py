@@ -1,0 +1,84 @@
+"""A formula function, and R's rules for matching a call's arguments to its parameters."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import Literal
+
+from regress.errors import suggestion
+from regress.language.memory import Site
+from regress.language.tree import Call
+from regress.language.values import Misuse, Value
+
+# What the result at one row depends on: that row alone; that row and facts learnt through the site; or other rows.
+Reach = Literal["row", "learnt", "all"]
+
+
+class Function:
+    """A Python function, called as R would call it.
+
+    Its parameters are R's with `_` for `.`, and `*args` is R's `...`. An argument that is left out or NULL arrives
+    as None. A first parameter called `site` receives the call's `Site`. Each of `words` may be written bare as an
+    argument, as in `C(g, sum)`, and arrives as text.
+    """
+
+    def __init__(self, run: Callable[..., Value | None], reach: Reach = "row", words: Collection[str] = ()) -> None:
+        self.run, self.reach, self.words = run, reach, words
+
+    @cached_property
+    def _parameters(self) -> dict[str, inspect.Parameter]:
+        """By the name that R gives them."""
+        listed = inspect.signature(self.run).parameters.values()
+        return {
+            "..." if each.kind is each.VAR_POSITIONAL else each.name.rstrip("_").replace("_", "."): each
+            for each in listed
+        }
+
+    @cached_property
+    def _leading(self) -> list[str]:
+        """The parameters before `...`, which can be matched by position or by part of their name."""
+        listed = self._parameters.items()
+        return [name for name, each in listed if each.kind is each.POSITIONAL_OR_KEYWORD and name != "site"]
+
+    def match(self, node: Call) -> tuple[dict[str, int], list[int]]:
+        """The position of each parameter's argument, and the positions that fall to `...`."""
+        keywords = node.keywords or [None] * len(node.arguments)
+        named: dict[str, int] = {}
+        for position, keyword in enumerate(keywords):
+            if keyword and (parameter := self._parameter(node.function, keyword, keywords)):
+                if parameter in named:
+                    raise Misuse(f"{node.function}() got {parameter!r} twice.")
+                named[parameter] = position
+        taken = set(named.values())
+        free = (name for name in self._leading if name not in named)
+        dots = []
+        for position, keyword in enumerate(keywords):
+            if not keyword and (parameter := next(free, None)):
+                named[parameter] = position
+            elif position not in taken:
+                dots.append(position)
+        if dots and "..." not in self._parameters:
+            raise Misuse(f"{node.function}() got too many arguments. It takes {', '.join(self._leading)}.")
+        return named, dots
+
+    def _parameter(self, function: str, keyword: str, keywords: Collection[str | None]) -> str | None:
+        for spelling in (keyword, keyword.replace("_", ".")):
+            if spelling in self._parameters and spelling not in ("site", "..."):
+                return spelling
+        begun = [name for name in self._leading if name.startswith(keyword) and name not in keywords]
+        if len(begun) == 1:
+            return begun[0]
+        if begun or "..." not in self._parameters:
+            raise Misuse(f"{function}() has no argument {keyword!r}.{suggestion(keyword, self._leading)}")
+        return None
+
+    def call(self, function: str, site: Site, named: dict[str, Value | None], dots: list[Value]) -> Value | None:
+        leading: list[object] = [site] if "site" in self._parameters else []
+        for name in self._leading:
+            value = named.pop(name, None)
+            if value is None and self._parameters[name].default is inspect.Parameter.empty:
+                raise Misuse(f"{function}() needs its argument {name!r}.")
+            leading.append(value)
+        return self.run(*leading, *dots, **{self._parameters[name].name: value for name, value in named.items()})

@@ -1,0 +1,199 @@
+"""Making, joining and choosing between vectors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from regress.errors import choice
+from regress.language.collation import sort_key
+from regress.language.functions.conversions import as_logical, as_numeric
+from regress.language.functions.factors import interaction_of
+from regress.language.memory import Site
+from regress.language.recycling import recycled
+from regress.language.values import (
+    Array,
+    Factor,
+    Kind,
+    Misuse,
+    Numbers,
+    Value,
+    as_text,
+    number,
+    strings,
+    vector,
+    whole,
+    word,
+)
+
+# How far short of a whole number of steps the end of a sequence may fall, and still be reached.
+_FUZZ = 1e-10
+
+
+def _common_kind(parts: Sequence[Numbers]) -> Kind:
+    kinds = {each.kind for each in parts}
+    return parts[0].kind if len(kinds) == 1 else "integer" if kinds == {"integer", "logical"} else "double"
+
+
+def _common_codes(parts: Sequence[Value]) -> tuple[list[Array], list[str]]:
+    coded = [as_text(each) for each in parts]
+    levels = list(dict.fromkeys(level for each in coded for level in each.levels))
+    return [each.recoded(levels) for each in coded], levels
+
+
+def _without_factors(parts: Sequence[Value]) -> list[Value]:
+    """Beside anything else, a factor is only the positions of its levels."""
+    return [as_numeric(each) if isinstance(each, Factor) and not each.text else each for each in parts]
+
+
+def combine(site: Site, *parts: Value) -> Value | None:
+    if not parts:
+        return None
+    site.allow(sum(each.values.size if isinstance(each, Numbers) else len(each) for each in parts))
+    factors = all(isinstance(each, Factor) and not each.text for each in parts)
+    plain = parts if factors else _without_factors(parts)
+    numbers = [each for each in plain if isinstance(each, Numbers)]
+    if len(numbers) == len(parts):
+        return Numbers(np.concatenate([vector(each) for each in numbers]), _common_kind(numbers), zone=numbers[0].zone)
+    codes, levels = _common_codes(plain)
+    return Factor(np.concatenate(codes), levels, text=not factors)
+
+
+def bind_columns(site: Site, *parts: Value) -> Value:
+    numbers = [each for each in _without_factors(parts) if isinstance(each, Numbers)]
+    if not parts or len(numbers) < len(parts):
+        raise Misuse("cbind() needs numbers.")
+    names: list[str] = []
+    for label, each in zip(site.labels(), numbers, strict=True):
+        names += [label] if each.values.ndim == 1 else each.names or [""] * each.values.shape[1]
+    site.allow(max(map(len, numbers)), len(names))
+    columns = recycled(*(column for each in numbers for column in np.atleast_2d(each.values.T)))
+    return Numbers(np.array(np.broadcast_arrays(*columns)).T, names=names if any(names) else None)
+
+
+def if_else(test: Value, yes: Value, no: Value) -> Value:
+    flags = vector(as_logical(test))
+    sides = _without_factors([yes, no])
+    if len(flags) and not (len(yes) and len(no)):
+        raise Misuse("ifelse() needs a value for each outcome.")
+
+    def chosen(options: Sequence[Array], missing: float) -> Array:
+        a, b = (each if len(each) in (1, len(flags)) else np.resize(each, len(flags)) for each in options)
+        return np.where(flags == 1, a, np.where(flags == 0, b, missing))
+
+    numbers = [each for each in sides if isinstance(each, Numbers)]
+    if len(numbers) < 2:
+        codes, levels = _common_codes(sides)
+        return Factor(chosen(codes, -1), levels, text=True)
+    kind = _common_kind(numbers)
+    values = chosen([vector(each) for each in numbers], np.nan)
+    shape = test.values.shape if isinstance(test, Numbers) else values.shape
+    return Numbers(values.reshape(shape, order="F"), kind if kind in ("integer", "logical") else "double")
+
+
+def repeat(
+    site: Site, x: Value, times: Value | None = None, length_out: Value | None = None, each: Value | None = None
+) -> Value:
+    flat = Numbers(vector(x), x.kind, zone=x.zone) if isinstance(x, Numbers) else x
+    copies = whole(each, "each", 1)
+    site.allow(len(flat) * copies)
+    picks = np.arange(len(flat)).repeat(copies)
+    if length_out is not None and len(picks):
+        site.allow(length := whole(length_out, "length.out"))
+        return flat.take(picks[np.arange(length) % len(picks)])
+    if times is None or len(times) == 1:
+        site.allow(max(len(picks), 1) * (count := whole(times, "times", 1)))
+        return flat.take(np.tile(picks, count))
+    counts = vector(times, "times")
+    if len(counts) != len(picks) or not (counts >= 0).all():
+        raise Misuse("times must be one count, or a count for each element.")
+    site.allow(counts.sum())
+    return flat.take(picks.repeat(counts.astype(np.intp)))
+
+
+def _steps(site: Site, start: float, step: float, count: float) -> Numbers:
+    site.allow(count)
+    return Numbers(start + step * np.arange(int(count), dtype=float))
+
+
+def _unit_steps(site: Site, start: float, stop: float) -> Numbers:
+    steps = _steps(site, start, 1 if start <= stop else -1, abs(stop - start) + 1 + _FUZZ)
+    return Numbers(steps.values, "integer" if start.is_integer() and abs(start) < 2**31 else "double")
+
+
+def colon(site: Site, left: Value, right: Value) -> Value:
+    """`a:b`: the numbers from one to the other, or the crossing of two factors."""
+    if isinstance(left, Factor) and isinstance(right, Factor) and not (left.text or right.text):
+        return interaction_of(site, [left, right], ":", first_fastest=False)
+    if len(left) != 1 or len(right) != 1:
+        raise Misuse("inside a function, a:b counts from one number to another. For a product, write a * b.")
+    return _unit_steps(site, number(left, "the start"), number(right, "the end"))
+
+
+def sequence_of_length(site: Site, length_out: Value) -> Value:
+    return Numbers(_steps(site, 1, 1, whole(length_out, "length.out")).values, "integer")
+
+
+def sequence_along(along_with: Value) -> Value:
+    return Numbers(np.arange(1.0, len(along_with) + 1), "integer")
+
+
+def sequence(
+    site: Site,
+    from_: Value | None = None,
+    to: Value | None = None,
+    by: Value | None = None,
+    length_out: Value | None = None,
+    along_with: Value | None = None,
+) -> Value:
+    if length_out is not None or along_with is not None:
+        count = len(along_with) if along_with is not None else math.ceil(min(number(length_out, "length.out"), 1e18))
+        if count < 0 or all(each is not None for each in (from_, to, by)):
+            raise Misuse("seq() takes at most three of from, to, by and a length.out of 0 or more.")
+        if from_ is not None and to is not None:
+            site.allow(count)
+            return Numbers(np.linspace(number(from_, "from"), number(to, "to"), count))
+        step = number(by, "by", 1)
+        start = number(from_, "from", 1) if to is None else number(to, "to") - (count - 1) * step
+        return _steps(site, start, step, count)
+    if from_ is not None and to is None and by is None:
+        return _unit_steps(site, 1.0, number(from_, "from")) if len(from_) == 1 else sequence_along(from_)
+    start, stop = number(from_, "from", 1.0), number(to, "to", 1.0)
+    if by is None or start == stop:
+        return _unit_steps(site, start, stop)
+    step = number(by, "by")
+    if not (stop - start) * step > 0:
+        raise Misuse("by does not lead from the start to the end.")
+    values = _steps(site, start, step, (stop - start) / step + 1 + _FUZZ).values
+    return Numbers(np.minimum(values, stop) if step > 0 else np.maximum(values, stop))
+
+
+def rank(x: Value, na_last: Value | None = None, ties_method: Value | None = None) -> Value:
+    """Missing values rank last, or first, or with `na.last = "keep"` stay missing."""
+    if isinstance(x, Factor) and x.text:
+        x = Factor(x.recoded(levels := sorted(x.levels, key=sort_key)), levels)
+    values = as_numeric(x).values
+    ties = choice(
+        "ties.method", word(ties_method, "ties.method", "average"), ("average", "first", "last", "min", "max")
+    )
+    missing = np.isnan(values)
+    order = np.argsort(values, kind="stable")
+    ordered = values[order]
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    sizes = np.diff(starts, append=len(values))
+    low, high = (starts + 1.0).repeat(sizes), (starts + sizes).repeat(sizes)
+    place = np.arange(1.0, len(values) + 1)
+    ranks = np.empty(len(values))
+    ranks[order] = {"average": (low + high) / 2, "first": place, "last": low + high - place, "min": low, "max": high}[
+        ties
+    ]
+    placing = ["TRUE"] if na_last is None else strings(na_last)
+    if placing == ["keep"]:
+        ranks[missing] = np.nan
+    elif placing == ["FALSE"]:
+        ranks = (ranks - 1 + missing.sum()) % len(ranks) + 1
+    elif placing != ["TRUE"]:
+        raise Misuse('na.last must be TRUE, FALSE or "keep".')
+    return Numbers(ranks)

@@ -1,0 +1,89 @@
+"""What a formula learns from the rows as a whole: a mean, a factor's levels, a spline's knots.
+
+Functions ask for such facts through a `Memory`, and never compute them bare. So the same function serves a fit,
+a prediction that must reuse the fit's facts, and data in partitions, where the facts of the parts are merged.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from regress.language.deparse import deparse
+from regress.language.tree import Call, Name, Node
+from regress.language.values import Array, Misuse
+
+Fact = TypeVar("Fact")
+# Facts are built-in values, keyed by the text of the call that learnt them and by their name.
+Facts = dict[tuple[str, str], Any]
+
+
+class Memory:
+    def __init__(self, facts: Facts | None = None) -> None:
+        self.facts: Facts = dict(facts or ())
+
+    def learn(self, node: Node, name: str, compute: Callable[[], Fact], merge: Callable[[Fact, Fact], Fact]) -> Fact:
+        """A known fact, or else `compute()`. `merge` joins the facts of two sets of rows."""
+        key = deparse(node), name
+        if key not in self.facts:
+            self.facts[key] = compute()
+        return self.facts[key]
+
+    def order_statistics(self, node: Node, values: Array, ranks: Sequence[int]) -> list[float]:
+        """The values at these places, counted from 0, once all the rows are sorted."""
+        key = deparse(node), "order statistics"
+        if key not in self.facts:
+            self.facts[key] = np.sort(values)[list(ranks)].tolist()
+        return self.facts[key]
+
+
+class Site:
+    """One call in progress, for the functions that learn, label or allocate."""
+
+    __slots__ = ("dots", "longest", "memory", "node")
+
+    def __init__(self, node: Call, dots: Sequence[int], memory: Memory, longest: int) -> None:
+        self.node, self.dots, self.memory, self.longest = node, dots, memory, longest
+
+    def learn(self, name: str, compute: Callable[[], Fact], merge: Callable[[Fact, Fact], Fact]) -> Fact:
+        return self.memory.learn(self.node, name, compute, merge)
+
+    def total(self, name: str, compute: Callable[[], Sequence[float] | Array]) -> list[float]:
+        """Sums over all rows."""
+        return self.learn(name, lambda: np.asarray(compute()).tolist(), lambda a, b: np.add(a, b).tolist())
+
+    def order_statistics(self, values: Array, ranks: Sequence[int]) -> list[float]:
+        return self.memory.order_statistics(self.node, values, ranks)
+
+    def part(self, number: int) -> Site:
+        """A site with facts of its own, for one of several vectors that the call treats alike."""
+        return Site(Call(f"part{number}", [self.node]), self.dots, self.memory, self.longest)
+
+    def labels(self) -> list[str]:
+        """The name of each `...` argument: its keyword, or the variable that it is, or nothing."""
+        keywords = self.node.keywords or [None] * len(self.node.arguments)
+        pairs = [(keywords[position], self.node.arguments[position]) for position in self.dots]
+        return [keyword or (argument.name if isinstance(argument, Name) else "") for keyword, argument in pairs]
+
+    def allow(self, length: float, columns: float = 1) -> None:
+        """Refuse to make something too large, before its memory is taken."""
+        check_size(length, columns, self.longest)
+
+
+MOST_COLUMNS = 20_000
+LONGEST_VECTOR = 10_000_000
+MOST_CELLS = 100
+
+
+def check_size(length: float, columns: float, longest: int) -> None:
+    """`longest` is the larger of the data's length and `LONGEST_VECTOR`."""
+    if not length <= longest:
+        raise Misuse(f"this would make {length:,.0f} values, and the limit is {longest:,}.")
+    if not columns <= MOST_COLUMNS:
+        raise Misuse(f"this would make {columns:,.0f} columns, and the limit is {MOST_COLUMNS:,}.")
+    if length * columns > MOST_CELLS * longest:
+        raise Misuse(
+            f"this would make {length:,.0f} by {columns:,.0f} values, past the limit of {MOST_CELLS * longest:,}."
+        )
