@@ -1,0 +1,128 @@
+"""Hand-picked models, recorded with R's answers.
+
+To keep a fault fixed, add a line at the end of `CORNERS` and run `python -m tests.judge --record`:
+
+    corner("mtcars", "mpg ~ wt", "hatvalues", "anova", weights="carb - 1")    any questions, then fit's arguments
+    found(1, 234, "predict")                                                  model 234 of seed 1, with its data
+"""
+
+from dataclasses import replace
+from functools import cache
+from random import Random
+
+from tests.judge.ask import RECORDED, recorded
+from tests.judge.cases import Case, answerable, generate, sampled
+from tests.judge.questions import ALWAYS, SUMMARY
+from tests.judge.tables import classic
+
+# The columns that <x>, <z>, <g> and <h> stand for in a question.
+SPARE = {
+    "mtcars": ("qsec", "drat", "carb", "gear"),
+    "iris": ("Petal.Width", "Petal.Length", "Species", "Sepal.Width"),
+    "cars": ("speed", "speed", "speed", "speed"),
+    "airquality": ("Temp", "Solar.R", "Month", "Day"),
+    "warpbreaks": ("breaks", "breaks", "tension", "wool"),
+    "longley": ("Year", "Population", "Year", "Year"),
+}
+PRINTED = [name for name, question in SUMMARY.items() if question.text]
+_table = cache(classic)
+
+
+def corner(data, formula, *questions, **arguments):
+    table, spare = _table(data), dict(zip("xzgh", SPARE[data], strict=True))
+    name = " ".join([f"{data}: {formula}", *(f"{key}={value}" for key, value in arguments.items())])
+    rows = len(table["index"])
+    # warpbreaks has no spare numeric column, so it gets only the questions that its lines name.
+    chosen = sampled(formula, Random(name), 0 if data == "warpbreaks" else 3)
+    asked = list(dict.fromkeys([*chosen, *questions]))
+    return Case(name, table, rows, [0, 4, rows // 2, rows - 1], data, formula, arguments, spare, asked)
+
+
+def found(seed, index, *questions):
+    """A generated model. Once recorded it keeps its data and formula, whatever becomes of the generator."""
+    name = f"found {seed}-{index}"
+    case = _kept().get(name) or generate(seed, index)
+    return replace(case, name=name, questions=list(dict.fromkeys([*ALWAYS, *questions])))
+
+
+@cache
+def _kept():
+    return {case.name: case for case, _ in recorded()} if RECORDED.exists() else {}
+
+
+def to_record():
+    """The corners, and generated models that are small enough to store."""
+    return [*CORNERS, *(generate(0, index, most_rows=45, sample=10) for index in range(120))]
+
+
+EVERYTHING = answerable("y ~ x")
+CORNERS = [
+    # Every question, on an ordinary model and on each kind that needs care.
+    corner("mtcars", "mpg ~ wt + hp + factor(cyl)", *EVERYTHING),
+    corner("mtcars", "log(mpg) ~ wt * factor(am)", *EVERYTHING, weights="1/disp", offset="vs/10"),
+    corner("mtcars", "mpg ~ wt + I(2 * wt) + factor(cyl) + hp", *EVERYTHING),
+    corner("mtcars", "mpg ~ hp + factor(vs)", *EVERYTHING, weights="carb - 1"),
+    corner("airquality", "Ozone ~ Wind + factor(Month)", *EVERYTHING, na_action="exclude"),
+    corner("warpbreaks", "breaks ~ wool * tension", "anova", "anova_2", "tukey_hsd", "tukey_hsd_p", "step"),
+    corner("warpbreaks", "breaks ~ wool * tension", "anova_3", contrasts={"wool": "contr.sum", "tension": "contr.sum"}),
+    corner("mtcars", "mpg ~ factor(carb)", "hatvalues", "rstandard", "rstudent", "cooks_distance", "dfbetas"),
+    # Residuals: quartiles, each one (five degrees of freedom or fewer), or none.
+    corner("cars", "dist ~ speed", *PRINTED),
+    corner("cars", "dist ~ speed", *PRINTED, weights="speed"),
+    corner("cars", "dist ~ speed", weights="rep(2, 50)"),
+    corner("mtcars", "mpg ~ wt", subset="1:8"),
+    corner("mtcars", "mpg ~ wt", *PRINTED, subset="1:7"),
+    corner("mtcars", "mpg ~ wt + hp", subset="1:6", weights="disp"),
+    corner("mtcars", "mpg ~ wt", subset="1:6", weights="carb - 1"),
+    corner("mtcars", "mpg ~ wt", subset="2:4"),
+    corner("mtcars", "mpg ~ wt", *PRINTED, subset="2:3"),
+    corner("mtcars", "mpg ~ wt + hp + disp + qsec", subset="3:5"),
+    corner("mtcars", "mpg ~ 1", subset="1"),
+    # Coefficients: none, the intercept alone, no intercept, aliased.
+    corner("cars", "dist ~ 0", *PRINTED),
+    corner("cars", "dist ~ 0 + offset(3 * speed)"),
+    corner("cars", "dist ~ 0 + I(0 * speed)"),
+    corner("cars", "dist ~ 1", *PRINTED),
+    corner("cars", "dist ~ 1", weights="1/speed"),
+    corner("cars", "dist ~ speed - 1", *PRINTED),
+    corner("cars", "dist ~ speed + offset(speed^2/10)"),
+    corner("cars", "dist ~ I(0 * speed)"),
+    corner("iris", "Sepal.Length ~ 0 + Species"),
+    corner("mtcars", "mpg ~ factor(cyl) * factor(gear)", *PRINTED),
+    corner("mtcars", "mpg ~ wt + I(wt + 1) + hp + I(hp - wt)", *PRINTED),
+    corner("longley", "Employed ~ Year + GNP", tol=0.01),
+    # Numbers: scientific and fixed notation, p-values at both ends, no stars at all.
+    corner("longley", "Employed ~ .", *PRINTED),
+    corner("mtcars", "I(mpg * 1e9) ~ I(wt/1e6) + hp", *PRINTED),
+    corner("mtcars", "I(mpg/1e9) ~ wt + I(hp * 1e5)", *PRINTED),
+    corner("mtcars", "I(mpg * 1000) ~ wt"),
+    corner("mtcars", "I(disp + mpg/1000) ~ disp"),
+    corner("mtcars", "I(drat - 3.6) ~ carb", *PRINTED),
+    corner("mtcars", "mpg ~ .", *PRINTED),
+    corner("iris", "Petal.Length ~ Species"),
+    corner("iris", "Sepal.Length ~ Sepal.Width"),
+    # Rows deleted: one, and many.
+    corner("airquality", "Ozone ~ Wind", subset="1:9"),
+    corner("airquality", "Ozone ~ Solar.R + Wind + Temp", *PRINTED),
+    corner("airquality", "Ozone ~ Solar.R", subset="1:8", na_action="exclude"),
+    # Wrapping of the call and of the tables.
+    corner("iris", "Sepal.Length ~ Sepal.Width * Petal.Length * Petal.Width + Species + I(Petal.Length^2)", *PRINTED),
+    corner("iris", "Sepal.Length ~ relevel(factor(Species), ref = 'virginica') * poly(Petal.Length, 2, raw = TRUE)"),
+    corner("mtcars", "mpg ~ wt", subset="hp > 60 & gear %in% c(3, 4)", weights="1/disp", offset="log(hp)", tol=1e-9),
+    # Codings.
+    corner("warpbreaks", "breaks ~ ordered(tension, c('L', 'M', 'H')) + wool", "model_matrix"),
+    corner("warpbreaks", "breaks ~ wool/tension", "model_matrix", contrasts={"tension": "contr.helmert"}),
+    corner("warpbreaks", "breaks ~ tension", "summary_table", contrasts={"tension": [[1, 0.5], [-1, 0.5], [0, -1]]}),
+    corner("warpbreaks", "breaks ~ wool:tension - 1", "model_matrix"),
+    # Several responses.
+    corner("iris", "cbind(Sepal.Length, Sepal.Width) ~ Species", "one_response", "predict"),
+    corner("airquality", "cbind(log(Ozone), Solar.R) ~ Wind", "fitted", weights="Temp"),
+    # Refusals.
+    corner("iris", "Species ~ Sepal.Length"),
+    corner("cars", "dist ~ speed", weights="speed - 10"),
+    corner("cars", "dist ~ speed", subset="speed > 100"),
+    corner("cars", "dist ~ log(speed - 4)"),
+    corner("cars", "dist ~ speed + I(-speed)", singular_ok=False),
+    corner("airquality", "Ozone ~ Temp", na_action="fail"),
+    # Faults that were found.
+]
