@@ -1,0 +1,135 @@
+"""What is printed for one model, several, or one for each group, in each format."""
+
+from __future__ import annotations
+
+import json
+import math
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+import regress
+from regress.printer.arrays import format_column, matrix_text
+from regress.printer.export import Table
+from regress.results.report import Report
+
+_EXTRAS = ("anova", "confint", "check")  # options that are also the model's methods
+_UNWRAPPED = 10_000
+
+
+def of_model(model: Any, arguments: Namespace) -> str:
+    extras = {name: getattr(model, name)() for name in _EXTRAS if getattr(arguments, name)}
+    if arguments.format == "json":
+        return _json(_figures(model, arguments.formulas[0]) | extras)
+    return _document([model.summary(), *extras.values()], arguments.format)
+
+
+def of_models(models: Sequence[Any], arguments: Namespace) -> str:
+    numbered = dict(enumerate(models, 1))
+    extras = {"anova": models[0].anova(*models[1:])} if arguments.anova else {}
+    extras |= {name: _stacked(numbered, ["model"], name) for name in _EXTRAS[1:] if getattr(arguments, name)}
+    if arguments.format == "json":
+        return _json({"models": list(map(_figures, models, arguments.formulas)), **extras})
+    return _document([regress.compare(*models), *extras.values()], arguments.format)
+
+
+def of_groups(groups: Any, by: list[str], arguments: Namespace) -> str:
+    tables = {"coefficients": groups.tidy(), "groups": groups.glance()}
+    tables |= {name: _stacked(groups, by, name) for name in _EXTRAS if getattr(arguments, name)}
+    if arguments.format == "json":
+        failures = [_key_columns(by, key) | {"reason": str(reason)} for key, reason in groups.failures.items()]
+        return _json({"formula": arguments.formulas[0], **tables, "failures": failures})
+    return _document(list(tables.values()), arguments.format)
+
+
+def _key_columns(names: list[str], key: Any) -> dict[str, Any]:
+    return dict(zip(names, key if isinstance(key, tuple) else [key], strict=True))
+
+
+def _stacked(models: Mapping[Any, Any], names: list[str], method: str) -> pd.DataFrame:
+    """One method's table for every model, each row under its model's key."""
+    rows = [_key_columns(names, key) | row for key, model in models.items() for row in _rows(getattr(model, method)())]
+    return pd.DataFrame(rows)
+
+
+def _rows(result: Report | pd.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows. Their labels, if they have any, become a column."""
+    frame = result if isinstance(result, pd.DataFrame) else result.to_frame()
+    if not isinstance(frame.index, pd.RangeIndex):
+        frame = frame.rename_axis(index=[name or "term" for name in frame.index.names]).reset_index()
+    return frame.to_dict("records")
+
+
+def _figures(model: Any, formula: str) -> dict[str, Any]:
+    summary = model.summary()
+    figures = {"formula": formula, "nobs": model.nobs, "df_residual": model.df_residual}
+    if isinstance(summary, Mapping):
+        return figures | {"responses": {name: _fit_figures(model[name]) for name in summary}}
+    return figures | _fit_figures(model)
+
+
+def _fit_figures(model: Any) -> dict[str, Any]:
+    summary = model.summary()
+    # Aliased coefficients, which the summary's table leaves out, get nulls.
+    table = summary.coefficients.set_axis(["estimate", "std.error", "statistic", "p.value"], axis=1)
+    return {
+        "coefficients": table if len(table) == len(model.coefficients) else table.reindex(model.coefficients.index),
+        "sigma": summary.sigma,
+        "r_squared": summary.r_squared,
+        "adj_r_squared": summary.adj_r_squared,
+        "fstatistic": None if summary.fstatistic is None else summary.fstatistic.to_dict(),
+    }
+
+
+def _json(value: Any) -> str:
+    return json.dumps(_plain(value), indent=2, ensure_ascii=False, allow_nan=False, default=str)
+
+
+def _plain(value: Any) -> Any:
+    """Tables as lists of rows, and null for what JSON has no number for."""
+    if isinstance(value, Report | pd.DataFrame):
+        value = _rows(value)
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if pd.api.types.is_scalar(value) and (pd.isna(value) or value in (math.inf, -math.inf)):
+        return None
+    return value.item() if hasattr(value, "item") else value
+
+
+def _document(results: Sequence[Report | pd.DataFrame], form: str) -> str:
+    reports = [FrameReport(result) if isinstance(result, pd.DataFrame) else result for result in results]
+    texts = [str(report) if form == "text" else getattr(report, f"to_{form}")() for report in reports]
+    return "\n\n".join([*(text.removesuffix("\n") for text in texts[:-1]), texts[-1]])
+
+
+class FrameReport(Report):
+    """A DataFrame, printed as R prints a matrix. A row number would say nothing, so there is none."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+        self._labelled = not isinstance(frame.index, pd.RangeIndex)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self._frame
+
+    def _columns(self) -> list[list[str]]:
+        columns = [column.astype(str) if column.dtype.kind in "Mm" else column for _, column in self._frame.items()]
+        return [format_column([None if pd.isna(cell) else cell for cell in column.tolist()]) for column in columns]
+
+    def _labels(self) -> list[str]:
+        return [str(label) if self._labelled else "" for label in self._frame.index]
+
+    def _text(self) -> str:
+        width = 80 if self._labelled else _UNWRAPPED  # without labels, a wrapped row could not be found again
+        return matrix_text(self._labels(), list(self._frame.columns), self._columns(), width)
+
+    def _tables(self) -> list[Table]:
+        header, columns = list(self._frame.columns), self._columns()
+        align = "".join("r" if dtype.kind in "iuf" else "l" for dtype in self._frame.dtypes)
+        if self._labelled:
+            header, columns, align = ["", *header], [self._labels(), *columns], "l" + align
+        return [Table(header, list(zip(*columns, strict=True)), align=align)]
