@@ -93,7 +93,7 @@ def _parser() -> _Parser:
     add("--sep", metavar="CHAR", type=_separator, help='the character between cells, or "tab" or "space"')
     add("--decimal", metavar="MARK", choices=[".", ","], help="the decimal mark: . or ,")
     add("--thousands", metavar="MARK", choices=[",", ".", " ", "'"], help="the mark between thousands")
-    add("--dates", choices=["dmy", "mdy", "ymd"], help="the order of day, month and year in 01/02/03")
+    add("--dates", choices=["dmy", "mdy", "ymd", "my"], help="the order of the parts of 01/02/03 or Jan-24")
     add("--encoding", metavar="NAME", type=_encoding, help="such as cp1252 or utf-16; default: utf-8")
     add("--skip", metavar="N", type=_count, help="the number of lines above the header")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, by name or by number from 1")

@@ -87,7 +87,7 @@ class Cells:
 
     def _refuse_measurements(self, values: list[str], sample: list[str]) -> None:
         """12.5 kg, 1:23:45 or 15 janv. 2024, different in most rows, are not meant as levels."""
-        numeric = [value for value in sample if re.match(r"\W?\d|[A-Z]{0,3}[$ ]\d+[.,]\d|\w{3}-\d\d$", value)]
+        numeric = [value for value in sample if re.match(r"\W?\d|[A-Z]{0,3}[$ ]\d+[.,]\d", value)]
         if len(values) > max(_FEW, len(self.codes) / 2) and len(numeric) > 0.9 * len(sample):
             raise RegressError(
                 f"values such as {numeric[0]!r} look like measurements, but are neither plain numbers nor whole dates. "

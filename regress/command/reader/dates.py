@@ -13,6 +13,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _NAMED = rf"{_MONTH}(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:1[6-9]|2[01])\d\d"
+_PARTIAL = rf"{_NAMED}[-/ ]\d\d?|\d\d?[-/ ]{_NAMED}"
 _DATES = (
     rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?",
     rf"\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?){_YEAR}",
@@ -20,6 +21,7 @@ _DATES = (
     rf"(?:{_DAY}[-/ ]?{_NAMED}|{_NAMED}[-/ ]{_DAY}(?=\W)),?[-/ ]?(?:{_YEAR}|\d\d)",
     rf"{_YEAR}[-/ ]{_NAMED}(?:[-/ ]\d\d?)?",
     rf"{_YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/]{_YEAR}|{_NAMED}[-/ ]{_YEAR}",
+    _PARTIAL,
 )
 _MOMENT = re.compile(
     rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?({'|'.join(_DATES)})"
@@ -39,6 +41,11 @@ def order_of(values: Sequence[str]) -> str:
     dates = list({found[1]: None for value in values if not _ISO.match(value) and (found := _MOMENT.fullmatch(value))})
     if not dates:
         return "ymd"
+    if partial := next((date for date in dates if re.fullmatch(_PARTIAL, date, re.IGNORECASE)), None):
+        raise RegressError(
+            f"{partial!r} could be a month of some year, or a day with no year. For months give --dates my; "
+            "otherwise save whole dates, or put the column in factor()."
+        )
     # Nobody writes month.day.year with points, and two-digit years come first only with hyphens.
     orders = ["dmy"] + ["mdy"] * ("." not in dates[0]) + ["ymd"] * bool(re.fullmatch(r"\d\d-\d\d-\d\d", dates[0]))
     readings = {order: _days(dates, order) for order in orders}
@@ -78,15 +85,19 @@ def _iso(date: str, order: str) -> str:
     """A date as year-month-day. `order` decides only what its spelling leaves open."""
     fields = re.findall(r"\d+", date)
     if named := re.search(_MONTH, date.lower()):
-        year_first = len(fields[0]) == 4 or (order == "ymd" and len(fields[-1]) < 4)
+        if len(fields) == 1 and len(fields[0]) < 4 and order != "my":
+            return ""
+        year_first = len(fields) == 1 or (order == "ymd" and len(fields[-1]) < 4)
         order = "ymd" if year_first else "dmy"
         fields.insert(1, str(_MONTH[3:-1].split("|").index(named[0]) + 1))
     if len(fields) < 2:
         return ""
     if len(fields[0]) == 4:
         order = "ymd"
-    elif len(fields) == 2:
+    elif len(fields) == 2 and not named:
         order = "myd"
+    elif order == "my":
+        return ""
     field = dict(zip(order, [*fields, "1"], strict=False))
     century = "" if len(field["y"]) == 4 else "19" if int(field["y"]) >= 69 else "20"
     return f"{century}{field['y']}-{field['m']}-{field['d']}"

@@ -21,14 +21,19 @@ class Candidate:
     """A row that may be the header. The greater candidate is the likelier."""
 
     named: int  # how many of the variables it names
+    uncommented: bool
     fits: bool  # whether it is as wide as the rows below, but for row names or a trailing separator
     words: int
     earliness: int
-    exact: bool  # whether it is exactly as wide
+    excess: int  # how much wider the rows below are
 
     @property
     def position(self) -> int:
         return -self.earliness
+
+    @property
+    def is_plain(self) -> bool:
+        return self.uncommented and not self.excess
 
 
 def find_header(rows: Sequence[Row], request: Request) -> Candidate | None:
@@ -37,14 +42,17 @@ def find_header(rows: Sequence[Row], request: Request) -> Candidate | None:
     filled = [position for position, row in enumerate(rows[:_DEEPEST]) if any(row)]
     candidates: list[Candidate] = []
     for position in filled if request.skip is None else filled[:1]:
-        if candidates and candidates[-1].named == len(wanted) > 1 and candidates[-1].exact:
+        if candidates and candidates[-1].named == len(wanted) > 1 and candidates[-1].is_plain:
             break
-        words = [cell for cell in rows[position] if cell and not is_number(cell)]
+        row = rows[position]
+        words = [cell for cell in row if cell and not is_number(cell)]
         if words or position == filled[0] or any(name.lstrip("x").isdigit() for name in wanted):
-            named = len(wanted.intersection(folded(cell) for cell in rows[position] if cell))
-            width = usual_width(rows[position + 1 : position + 21]) or len(rows[position])
-            excess = width - len(rows[position])
-            candidates.append(Candidate(named, abs(excess) <= 1, len(words), -position, exact=not excess))
+            named = len(wanted.intersection(folded(cell) for cell in row if cell))
+            width = usual_width(rows[position + 1 : position + 21]) or len(row)
+            excess = width - len(row)
+            candidates.append(
+                Candidate(named, not row[0].startswith("#"), abs(excess) <= 1, len(words), -position, excess)
+            )
     return max(candidates, default=None)
 
 

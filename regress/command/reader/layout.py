@@ -11,7 +11,7 @@ from itertools import islice, tee
 from typing import TextIO
 
 from regress.command.reader.frame import positions_needed
-from regress.command.reader.header import Candidate, Row, find_header, has_row_names, require_header
+from regress.command.reader.header import Candidate, Row, find_header, has_row_names, require_header, usual_width
 from regress.command.reader.numbers import Notation
 from regress.command.reader.request import Request, Source
 from regress.command.reader.rows import Table
@@ -75,7 +75,9 @@ def find_layout(source: Source, request: Request) -> Layout:
     position = require_header(found[sep], rows[sep], source, request)
     header, *body = rows[sep][position:]
     above = skip + sum(len(own) for own, _ in splits[sep][: position + 1])
-    if has_row_names(header, body, quoted=all(line.startswith('"') for line in lines[above - skip :][:3])):
+    if header[0] == "#" and usual_width(body) < len(header):
+        header = header[1:]
+    elif has_row_names(header, body, quoted=all(line.startswith('"') for line in lines[above - skip :][:3])):
         header = ["", *header]
     table = Table.of(header, body)
     body = [row for row in body if len(row) >= table.width and not table.is_units(row)]
@@ -91,5 +93,7 @@ def _merit(sep: str, header: Candidate | None, rows: list[Row]) -> tuple[object,
     """How likely a separator is. Spaces split titles and names too, so they count only if nothing else does."""
     if header is None:
         return ()
-    cells = len(rows[header.position])
-    return header.named > 0, cells > 1 and sep != " ", header.named, header.exact, cells
+    row = rows[header.position]
+    if sep == " " and header.excess < -(row[0] == "#"):
+        return (False,)
+    return header.named > 0, len(row) > 1 and sep != " ", header.named, not header.excess, len(row)

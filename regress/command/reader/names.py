@@ -20,8 +20,8 @@ def r_name(header: str) -> str:
 
 
 def folded(name: str) -> str:
-    """What all spellings of a name have in common."""
-    return r_name(name).casefold()
+    """What all spellings of a name have in common. numpy.savetxt puts # before the first."""
+    return r_name(name.lstrip("# ") or name).casefold()
 
 
 def choose(header: Sequence[str], names: Sequence[str]) -> dict[int, str]:

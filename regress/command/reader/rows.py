@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +22,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _ALSO_NAMES = frozenset({"min", "max", "sd", "count"})  # one of these alone may be a person or a state
-_NOTE = re.compile(r"[#*]++(?!\d)|```|(source|note)s?\b", re.IGNORECASE)
+_NOTE = re.compile(r"[#*]++(?!\d)|```|(source|note)s?( \d+)? ?[:.]", re.IGNORECASE)
 
 
 def _is_value(cell: str) -> bool:
@@ -34,15 +35,18 @@ class Table:
 
     header: Row
     measured: tuple[int, ...]
+    recurring: frozenset[tuple[int, str]]  # the positions and texts of cells that the first rows repeat
 
     @classmethod
     def of(cls, header: Row, body: Sequence[Row]) -> Table:
         measured = []
+        recurring: set[tuple[int, str]] = set()
         for position in range(len(header)):
             cells = [row[position] for row in body[:50] if position < len(row) and row[position] not in MISSING]
             if 2 * sum(map(_is_value, cells)) > len(cells):
                 measured.append(position)
-        return cls(header, tuple(measured))
+            recurring.update((position, cell) for cell, count in Counter(cells).items() if count > 1)
+        return cls(header, tuple(measured), frozenset(recurring))
 
     @cached_property
     def width(self) -> int:
@@ -57,7 +61,11 @@ class Table:
         if set(row) <= {"", "-", "--", "–"}:
             return True
         cells = self._measurements(row)
-        return not any(map(_is_value, cells)) and any(not re.search(r"(?<![a-z^])\d", cell) for cell in cells)
+        if any(map(_is_value, cells)) or self.recurring.intersection(enumerate(row)):
+            return False
+        # One word beside other cells may be a slip in an observation, such as ND for a number.
+        words = [cell for cell in cells if not re.search(r"(?<![a-z^])\d", cell)]
+        return bool(words) and (len(cells) > 1 or sum(cell not in MISSING for cell in row) == 1)
 
     def is_note(self, row: Row, label: str) -> bool:
         """Whether a row, whose first filled cell is `label`, is a footnote, a comment or a heading."""
@@ -99,10 +107,10 @@ def stray_rows(table: Table, rows: Iterable[tuple[int, int, Row]], where: str) -
     notes: list[_Labelled] = []
     doubtful: list[_Labelled] = []  # totals and remarks, unless they stand among the observations
     first = last = -1  # the positions of the outermost observations
-    names = table.header[-table.width :]
+    names = list(filter(None, table.header))
     for position, line, row in rows:
         label = next(filter(None, row), "")
-        if not label or row[-len(names) :] == names:
+        if not label or (label == names[0] and list(filter(None, row)) == names):
             silent.add(position)
         elif table.is_note(row, label) or (first < 0 and table.is_units(row)):
             notes.append(_Labelled(position, line, label))
@@ -118,9 +126,9 @@ def stray_rows(table: Table, rows: Iterable[tuple[int, int, Row]], where: str) -
 
 
 def _margins(doubtful: list[_Labelled], first: int, last: int, table: Table) -> list[_Labelled]:
-    """Those above or below all observations. A label that also occurs among them is a level."""
-    levels = {row.label for row in doubtful if first < row.position < last}
-    margins = [row for row in doubtful if row.label not in levels]
+    """Those above or below all observations. A label that occurs twice is a level."""
+    counts = Counter(row.label for row in doubtful)
+    margins = [row for row in doubtful if counts[row.label] == 1 and not first < row.position < last]
     names = [row for row in margins if row.label.lower() in _ALSO_NAMES]
     return [row for row in margins if [row] != names or 0 in table.measured]
 

@@ -94,6 +94,8 @@ def test_a_mark_that_could_be_either_needs_an_option(column, sep, mark, beside):
         ("2024-01-15|2024-02-30|2024-03-01", "'2024-02-30' in row 2 is not a date"),
         ("2024-01-15|soon|2024-03-01", "'soon' in row 2 is not a date"),
         ("31/01/2024|01/30/2024", "is not a date"),
+        ("Jan-24|Feb-24", "--dates my"),
+        ("15-Jan|16-Jan", "no year"),
         ("31/01/55|28/02/56", "1955 or 2055"),
         ("24-01-15|24-02-16", "--dates dmy or --dates ymd"),
     ],
@@ -150,3 +152,4 @@ def test_day_and_month_that_could_be_swapped_need_an_option(column):
     assert column("01/02/2024", dates="dmy") == [pd.Timestamp("2024-02-01")]
     assert column("01/02/2024", dates="mdy") == [pd.Timestamp("2024-01-02")]
     assert column("24/02/01", dates="ymd") == [pd.Timestamp("2024-02-01")]
+    assert column("Feb-24", dates="my") == [pd.Timestamp("2024-02-01")]

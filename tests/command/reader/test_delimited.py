@@ -64,6 +64,10 @@ FORMS = {
     "title over spaces": "y by x and g in 2024\n" + CLEAN.replace(",", " "),
     "export details": "# Exported: today\nResponse,y,\n,,\n" + CLEAN,
     "separator line": "sep=;\n" + EUROPEAN,
+    "numpy.savetxt": "# " + CLEAN,
+    "numpy.savetxt with spaces": "# " + CLEAN.replace(",", " "),
+    "comment over spaces": "# y x g\n# y by x\n" + CLEAN.replace(",", " "),
+    "three empty columns": CLEAN.replace("\n", ",,,\n"),
     "header repeated": lines(HEADER, *ROWS[:3], HEADER, *ROWS[3:]),
     "capitals": lines("Y,X,G", *ROWS),
     "separate accents": CLEAN.replace("ö", "o\u0308", 1),
@@ -115,6 +119,20 @@ def test_rows_that_are_not_data_are_left_out_with_a_warning(table, form):
 @pytest.mark.parametrize("label", ["Max", "SD", "Total Corn Flakes"])
 def test_a_last_row_with_such_a_name_is_data(table, label):
     assert table(f"name,y\nAda,1\nBo,2\n{label},4\n", "y").y.tolist() == [1, 2, 4]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "g,y\nGood,1\nPoor,3\nAverage,5\nAverage,6\n",
+        "g,y\nAverage,1\nAverage,3\nGood,5\nPoor,6\n",
+        "g,y\nSource,1\nSink,2\nSink,2\nSource,NA\n",
+        "dose,g\nNone,a\n10,b\n20,a\n30,b\n",
+        "dose,g\nND,a\n10,b\n20,c\n30,d\n",
+    ],
+)
+def test_levels_that_look_like_totals_notes_or_units_are_data(table, content):
+    assert len(table(content, "g")) == 4
 
 
 def test_total_as_a_level_is_kept(table):
@@ -194,6 +212,7 @@ def test_names(table):
 
 def test_part_of_a_name_is_not_found_by_splitting_at_spaces(table):
     assert "weight" not in table("body weight\theight\n70\t1.8\n80\t1.9\n", "height,weight")
+    assert list(table("y (kg),x (m)\n1,2\n3,4\n", "y,x")) == ["y (kg)", "x (m)"]
 
 
 def test_other_columns_are_there_only_to_be_suggested(table):
