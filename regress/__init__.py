@@ -1,2 +1,60 @@
-__version__ = "0.1.0"
+"""R's `lm` for pandas: R's formulas, R's numbers and R's printed text.
+
+>>> fit("dist ~ speed", cars).coefficients.round(3)
+(Intercept)   -17.579
+speed           3.932
+dtype: float64
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from regress.errors import RegressError, RegressWarning
+
+if TYPE_CHECKING:
+    from regress.fitting import fit
+    from regress.model.linear import Model
+    from regress.model.several import MultiModel
+    from regress.results.anova import Anova
+    from regress.results.coeftest import CoefTest
+    from regress.results.htest import HTest
+    from regress.results.summary import Summaries, Summary
+
+__version__ = "0.1.0"
+__all__ = [
+    "Anova",
+    "CoefTest",
+    "HTest",
+    "Model",
+    "MultiModel",
+    "RegressError",
+    "RegressWarning",
+    "Summaries",
+    "Summary",
+    "fit",
+]
+
+# Each name is imported on first use, so that `regress --help` need not wait for pandas.
+_HOMES = {
+    "fit": "fitting",
+    "Model": "model.linear",
+    "MultiModel": "model.several",
+    "Anova": "results.anova",
+    "CoefTest": "results.coeftest",
+    "HTest": "results.htest",
+    "Summaries": "results.summary",
+    "Summary": "results.summary",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'regress' has no attribute {name!r}")
+    globals()[name] = found = getattr(import_module(f"regress.{_HOMES[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from numbers import Real
 from types import FrameType
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+_FLAGS = frozenset((False, True))
 
 
 class RegressError(ValueError):
@@ -62,3 +64,24 @@ def choice(argument: str, value: object, allowed: Sequence[str]) -> str:
         if len(matches) == 1:
             return matches[0]
     raise RegressError(f"{argument} must be one of {', '.join(map(repr, allowed))}, not {value!r}.")
+
+
+def flag(argument: str, value: object) -> bool:
+    """An argument that must be True or False."""
+    if not isinstance(value, Hashable) or value not in _FLAGS:
+        raise RegressError(f"{argument} must be True or False, not {value!r}.")
+    return bool(value)
+
+
+def probability(argument: str, value: object) -> float:
+    """An argument that must lie strictly between 0 and 1, such as a confidence level."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise RegressError(f"{argument} must be a number between 0 and 1, such as 0.95, not {value!r}.")
+    return float(value)
+
+
+def penalty(k: object) -> float:
+    """The `k` of an information criterion."""
+    if not isinstance(k, Real) or not 0 <= float(k) < float("inf"):
+        raise RegressError(f"k must be a number, 0 or more, not {k!r}.")
+    return float(k)

@@ -42,13 +42,13 @@ class Memory:
 class Site:
     """One call in progress, for the functions that learn, label or allocate."""
 
-    __slots__ = ("dots", "longest", "memory", "node")
+    __slots__ = ("dots", "longest", "memory", "node", "prefix")
 
-    def __init__(self, node: Call, dots: Sequence[int], memory: Memory, longest: int) -> None:
-        self.node, self.dots, self.memory, self.longest = node, dots, memory, longest
+    def __init__(self, node: Call, dots: Sequence[int], memory: Memory, longest: int, prefix: str = "") -> None:
+        self.node, self.dots, self.memory, self.longest, self.prefix = node, dots, memory, longest, prefix
 
     def learn(self, name: str, compute: Callable[[], Fact], merge: Callable[[Fact, Fact], Fact]) -> Fact:
-        return self.memory.learn(self.node, name, compute, merge)
+        return self.memory.learn(self.node, self.prefix + name, compute, merge)
 
     def total(self, name: str, compute: Callable[[], Sequence[float] | Array]) -> list[float]:
         """Sums over all rows."""
@@ -59,7 +59,7 @@ class Site:
 
     def part(self, number: int) -> Site:
         """A site with facts of its own, for one of several vectors that the call treats alike."""
-        return Site(Call(f"part{number}", [self.node]), self.dots, self.memory, self.longest)
+        return Site(self.node, self.dots, self.memory, self.longest, f"{number}: ")
 
     def labels(self) -> list[str]:
         """The name of each `...` argument: its keyword, or the variable that it is, or nothing."""

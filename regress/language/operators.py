@@ -78,7 +78,7 @@ def _comparison(symbol: str, compare: Callable[[Array, Array], Array], left: Val
 
 
 def _ranks(left: Value, right: Value, needs_order: bool) -> list[Array]:
-    """Text and factors as numbers that compare alike: by label, in the order of an ordered factor or of the alphabet."""
+    """Text and factors as numbers that compare by label, in the order of an ordered factor or of the alphabet."""
     factors = [side for side in (left, right) if isinstance(side, Factor) and not side.text]
     sides = as_text(left), as_text(right)
     order = list({*sides[0].levels, *sides[1].levels})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from numbers import Real
 from typing import Any, NamedTuple
 
-from regress.errors import RegressError
+from regress.errors import RegressError, flag
 
 
 class Style(NamedTuple):
@@ -24,9 +24,9 @@ def checked_style(digits: object, signif_stars: object, width: object, fancy_quo
     """A `Style` from a user's arguments, within R's limits."""
     return Style(
         None if digits is None else _whole_number("digits", digits, 1, 22),
-        _flag("signif_stars", signif_stars),
+        flag("signif_stars", signif_stars),
         _whole_number("width", width, 10, 10_000),
-        _flag("fancy_quotes", fancy_quotes),
+        flag("fancy_quotes", fancy_quotes),
     )
 
 
@@ -35,10 +35,3 @@ def _whole_number(argument: str, value: Any, low: int, high: int) -> int:
     if is_number and low <= value <= high and value == int(value):
         return int(value)
     raise RegressError(f"{argument} must be a whole number from {low} to {high}, not {value!r}.")
-
-
-def _flag(argument: str, value: object) -> bool:
-    # Comparing the text admits numpy's booleans, and no list or array.
-    if isinstance(value, bool) or (not isinstance(value, str) and str(value) in ("True", "False", "0", "1")):
-        return bool(value)
-    raise RegressError(f"{argument} must be True or False, not {value!r}.")

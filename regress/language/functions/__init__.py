@@ -51,6 +51,7 @@ FUNCTIONS: dict[str, Function] = {
     "ifelse": Function(vectors.if_else),
     # Conversions
     "is.na": Function(conversions.is_missing),
+    "is.finite": Function(mathematics.universal(np.isfinite)),
     "as.numeric": Function(conversions.as_numeric),
     "as.double": Function(conversions.as_numeric),
     "as.integer": Function(conversions.as_integer),

@@ -158,7 +158,7 @@ def _breaks(site: Site, values: Array, breaks: Value) -> Array:
     site.allow(1, len(points) - 1)
     if len(points) < 2 or not (points[1:] > points[:-1]).all():
         raise Misuse(
-            f"the breaks must be two or more different numbers, not {listing([*map(number_text, points.tolist())], 10)}."
+            f"breaks must be two or more different numbers, not {listing([*map(number_text, points.tolist())], 10)}."
         )
     return points
 
@@ -225,16 +225,15 @@ def with_contrasts(
     base: Value | None = None,
     scores: Value | None = None,
 ) -> Value:
-    """`C()`. Given any option, R builds the matrix from the number of levels, so numbers name its columns."""
+    """`C()`: the factor, carrying its own contrasts."""
     x = as_factor(site, object)
     if isinstance(contr, Numbers):
         coding = contrasts.given(contr.values, contr.names)
         if coding.levels != len(x.levels):
             raise Misuse(f"the contrasts have {coding.levels} rows, but the factor has {len(x.levels)} levels.")
     else:
-        plain = how_many is None and base is None and scores is None
         name = word(contr, "contr", "poly" if x.ordered else "treatment")
-        coding = _scheme(name, x.levels if plain else contrasts.numbered(len(x.levels)), base, scores)
+        coding = _scheme(name, x.levels, base, scores)
     width = min(whole(how_many, "how.many", len(x.levels) - 1, least=1), len(x.levels) - 1)
     return Factor(x.codes, x.levels, x.ordered, contrasts=contrasts.resized(coding, width))
 

@@ -1,0 +1,54 @@
+"""Arithmetic that keeps its digits: norms that cannot overflow, and products with no rounding in their leading bits."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+Array: TypeAlias = "np.ndarray[Any, Any]"
+
+
+def norm(vector: Array) -> float:
+    return float(blas.dnrm2(vector)) if len(vector) else 0.0
+
+
+def row_norms(matrix: Array) -> Array:
+    if matrix.size < 2000:
+        return np.hypot.reduce(matrix, axis=1, initial=0.0)
+    scale = unit_scale(largest(matrix))
+    scaled = matrix * scale[:, None]
+    return np.sqrt(np.einsum("ij,ij->i", scaled, scaled)) / scale
+
+
+def largest(matrix: Array) -> Array:
+    """The largest magnitude in each row, or in a vector."""
+    return np.maximum(matrix.max(axis=-1, initial=0.0), -matrix.min(axis=-1, initial=0.0))
+
+
+def unit_scale(magnitudes: Array) -> Array:
+    """The powers of two that bring these magnitudes just under 1. Scaling by them is exact."""
+    return np.ldexp(1.0, np.minimum(-np.frexp(magnitudes)[1], 1000))
+
+
+def exact_bits(terms: int) -> int:
+    """How many bits two sets of numbers may each have, for a sum of so many of their products to be exact."""
+    return (52 - terms.bit_length()) // 2
+
+
+def leading(values: Array, bound: Array | float, bits: int) -> Array:
+    """`values`, each under the power of two `bound`, rounded to so many bits below it.
+
+    With A = A₁ + A₂ and B = B₁ + B₂ split like this, BLAS computes A₁B₁ without error, and the rest of AB is
+    2^bits times smaller, and so is its error (Ozaki, Ogita, Oishi and Rump, 2012). That adds about 7 digits.
+    """
+    shift = bound * (1.5 * 2.0 ** (52 - bits))
+    rounded = values + shift
+    rounded -= shift
+    return rounded
+
+
+def inverse(triangle: Array) -> Array:
+    """The inverse of an upper triangular matrix."""
+    return lapack.dtrtri(triangle)[0] if triangle.size else triangle

@@ -1,0 +1,32 @@
+"""A Cholesky factorisation that passes over the columns it cannot tell from the earlier ones."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from regress.core.arithmetic import Array
+
+
+def skipping_cholesky(gram: Array, floors: Array) -> tuple[Array, Array]:
+    """R with RᵀR = gram, and which columns it uses. A column whose pivot is under its floor gets no row.
+
+    LAPACK does all of a matrix with no such column. Otherwise the halves are done in turn.
+    """
+    size = len(gram)
+    if not size:
+        return gram, np.zeros(0, dtype=bool)
+    factor, failed = lapack.dpotrf(gram.T, clean=1)
+    if not failed and (factor.diagonal() >= floors).all():
+        return factor, np.ones(size, dtype=bool)
+    if (gram.diagonal() < floors**2).all() or size == 1:
+        return np.zeros((0, size)), np.zeros(size, dtype=bool)
+    half = size // 2
+    top, first = skipping_cholesky(gram[:half, :half], floors[:half])
+    right = gram[:half, half:][first]
+    if len(top):
+        right = blas.dtrsm(1.0, top[:, first], right, trans_a=1)
+    bottom, second = skipping_cholesky(gram[half:, half:] - right.T @ right, floors[half:])
+    factor = np.zeros((len(top) + len(bottom), size), order="F")
+    factor[: len(top), :half], factor[: len(top), half:], factor[len(top) :, half:] = top, right, bottom
+    return factor, np.concatenate([first, second])

@@ -1,0 +1,71 @@
+"""What each row does to the fit, with no refit (Belsley, Kuh and Welsch, 1980).
+
+Residuals here are weighted and in units of σ. The functions take numpy or Dask arrays.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from regress.core.arithmetic import Array, row_norms
+from regress.core.block import Block
+from regress.core.solution import Solution
+
+# Closer to 1 than this, 1 - h is rounding error: the row is fitted exactly whatever its response.
+_NEARLY_ONE = 1 - 1e-11
+
+
+def unscaled_variance(solution: Solution, block: Block) -> Array:
+    """xᵀ(XᵀX)⁻¹x for each row: the variance of its fitted value over σ²."""
+    q = solution.orthonormal(block)
+    return np.einsum("ij,ij->j", q, q)
+
+
+def leverage(solution: Solution, block: Block) -> Array:
+    hat = block.weighted(unscaled_variance(solution, block))
+    hat[hat > _NEARLY_ONE] = 1
+    return hat
+
+
+def slack(hat: Array) -> Array:
+    """1 - h, or NaN for a row that is fitted exactly, of which no residual can tell anything."""
+    return np.where(hat < 1, 1 - hat, np.nan)
+
+
+def standardized(residuals: Array, hat: Array) -> Array:
+    return residuals / np.sqrt(slack(hat))
+
+
+def deleted_sigma(residuals: Array, hat: Array, df: int) -> Array:
+    """σ without the row, over σ."""
+    share = np.where(hat < 1, residuals**2 / slack(hat), 0)
+    return np.sqrt(np.maximum(df - share, 0) / (df - 1 if df > 1 else np.nan))
+
+
+def studentized(residuals: Array, hat: Array, df: int) -> Array:
+    return standardized(residuals, hat) / deleted_sigma(residuals, hat, df)
+
+
+def cooks_distance(residuals: Array, hat: Array, rank: int) -> Array:
+    return (residuals / slack(hat)) ** 2 * hat / rank
+
+
+def dffits(residuals: Array, hat: Array, df: int) -> Array:
+    return studentized(residuals, hat, df) * np.sqrt(hat / slack(hat))
+
+
+def covratio(residuals: Array, hat: Array, df: int, rank: int) -> Array:
+    return deleted_sigma(residuals, hat, df) ** (2 * rank) / slack(hat)
+
+
+def dfbeta(solution: Solution, block: Block) -> Array:
+    """How far each estimate falls without each row: (XᵀX)⁻¹ x w r / (1 - h). A vector for each estimate."""
+    hat = leverage(solution, block)
+    pull = np.where(hat < 1, block.weighted(solution.residuals(block)) / slack(hat), 0)
+    return solution.inverse @ (solution.orthonormal(block) * pull)
+
+
+def dfbetas(solution: Solution, sigma: float, df: int, block: Block) -> Array:
+    """`dfbeta` over the standard errors that the fit would have without the row."""
+    deleted = deleted_sigma(block.rooted(solution.residuals(block)) / sigma, leverage(solution, block), df)
+    return dfbeta(solution, block) / (sigma * row_norms(solution.inverse))[:, None] / deleted

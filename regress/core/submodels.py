@@ -1,0 +1,59 @@
+"""Models on some of the columns, from the triangle alone. It has the same cross-products as the rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regress.core.arithmetic import Array, inverse, norm
+from regress.core.qr import triangulate
+from regress.core.solution import Solution
+
+
+class Change(NamedTuple):
+    """What a set of columns adds to a model: degrees of freedom, and the root of a sum of squares."""
+
+    df: int
+    norm: float
+
+
+def submodel(solution: Solution, columns: Sequence[int] | Array, tol: float) -> Solution:
+    """The solution for these columns of the design, in this order."""
+    matrix = np.zeros((solution.rank + 1, len(columns) + 1), order="F")
+    matrix[:-1, :-1] = solution.triangle[:, columns]
+    matrix[:-1, -1], matrix[-1, -1] = solution.effects, solution.residual_norm
+    kept, triangle, remainders = triangulate(matrix, tol)
+    w, effects = inverse(triangle[:, :-1][:, kept]), triangle[:, -1]
+    return Solution(kept, triangle[:, :-1], w, effects, float(remainders[-1]), w @ effects, remainders[:-1])
+
+
+def sequential(solution: Solution, spans: Sequence[range]) -> list[Change]:
+    """What each run of columns adds to those before it."""
+    before = [0, *np.cumsum(solution.kept).tolist()]
+    runs = [solution.effects[before[span.start] : before[span.stop]] for span in spans]
+    return [Change(len(run), norm(run)) for run in runs]
+
+
+def dropped(solution: Solution, columns: Sequence[int], tol: float) -> Change:
+    """What these columns add to all the others."""
+    if not solution.kept.all():
+        others = np.delete(np.arange(len(solution.kept)), columns)
+        return added(solution, others, columns, tol)
+    # With full rank it is Wald's form, bᵀ(W Wᵀ)⁻¹b on the columns' rows of W, which needs no new triangle.
+    if len(columns) == 1:
+        return Change(1, abs(float(solution.estimates[columns[0]])) / norm(solution.inverse[columns[0]]))
+    return Change(len(columns), norm(solution.effects @ np.linalg.qr(solution.inverse[list(columns)].T)[0]))
+
+
+def added(solution: Solution, base: Sequence[int] | Array, columns: Sequence[int], tol: float) -> Change:
+    """What these columns add to those of `base`."""
+    larger = submodel(solution, [*base, *columns], tol)
+    return sequential(larger, [range(len(base), len(base) + len(columns))])[0]
+
+
+def with_change(residual_norm: float, change: Change) -> float:
+    """The residual norm of a model once it loses what `change` measures."""
+    return math.hypot(residual_norm, change.norm)

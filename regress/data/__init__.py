@@ -1,0 +1,1 @@
+"""From the user's tables, arrays and variables to R's vectors."""

@@ -1,0 +1,62 @@
+"""`fit`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from regress.data.caller import Caller
+from regress.formula.terms import parse_formula
+from regress.model.estimation import estimate
+from regress.model.linear import Model
+from regress.model.several import model_of
+from regress.model.source import opened
+from regress.request import Request
+
+
+def fit(
+    formula: str,
+    data: Any = None,
+    *,
+    subset: Any = None,
+    weights: Any = None,
+    offset: Any = None,
+    na_action: str = "omit",
+    contrasts: Mapping[str, Any] | None = None,
+    singular_ok: bool = True,
+    tol: float = 1e-7,
+    data_name: str | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> Model:
+    """Fit a linear model by least squares. R's `lm`.
+
+    Args:
+        formula: An R formula, such as `"log(y) ~ x * factor(g)"`. With several responses, as in
+            `"cbind(y1, y2) ~ x"`, the result is a `MultiModel`.
+        data: A pandas, Polars or Arrow table, or a dict of columns.
+        subset: The rows to use: an R expression, in which positions count from 1, or an array or a Series.
+        weights: Inverse variances, as an R expression, an array or a Series. A row of weight 0 does not count.
+        offset: A known part of the response, given in the same ways.
+        na_action: `"omit"` drops incomplete rows, `"exclude"` also pads row-wise results, and `"fail"` refuses them.
+        contrasts: For any factor, the name of its contrasts or their matrix: `{"g": "contr.sum"}`.
+        singular_ok: If false, an aliased column is refused rather than given NaN.
+        tol: A column is aliased if less than this share of it remains after the earlier ones.
+        data_name: What the `Call:` line calls the data. By default, the variable that the caller wrote.
+        env: Where names that are not columns are found. By default the caller's variables, but not its functions.
+
+    >>> fit("log(mpg) ~ wt + factor(cyl)", mtcars, subset="gear < 5").nobs
+    27
+    """
+    caller, tree = Caller(), parse_formula(formula)
+    workspace = opened(data, data_name, env, caller)
+    arguments = {
+        "subset": subset,
+        "weights": weights,
+        "offset": offset,
+        "na_action": na_action,
+        "contrasts": contrasts,
+        "singular_ok": singular_ok,
+        "tol": tol,
+    }
+    # Typed as the usual case, so that callers need no cast for it.
+    return model_of(estimate(Request(tree).changed(arguments, workspace, caller), workspace))  # type: ignore[return-value]

@@ -1,0 +1,133 @@
+"""The design: how each term is coded, and the names and order of its columns."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from regress.errors import RegressError, suggestion, warn
+from regress.formula.terms import Terms
+from regress.language import contrasts
+from regress.language.contrasts import Contrasts
+from regress.language.deparse import name_text
+from regress.language.memory import MOST_COLUMNS
+from regress.language.values import Factor, Misuse, Value
+
+INTERCEPT = "(Intercept)"
+
+
+class Part(NamedTuple):
+    """A variable within a term. `coding` is None for numbers."""
+
+    variable: int
+    coding: Contrasts | None
+    width: int
+
+
+class Design(NamedTuple):
+    """Each term has its `parts` and its `spans` of columns. Within a term, the first part varies fastest."""
+
+    terms: Terms
+    parts: list[list[Part]]
+    spans: list[range]
+    names: list[str]
+    levels: dict[int, Sequence[str]]
+    contrasts: dict[int, Contrasts]
+
+
+def design_of(terms: Terms, values: Sequence[Value], chosen: Mapping[str, str | Contrasts]) -> Design:
+    """The design for variables with these levels and widths. `chosen` has the contrasts that the user asked for."""
+    used = sorted({variable for term in terms.terms for variable in term})
+    factors = {place: value for place in used if isinstance(value := values[place], Factor)}
+    wanted = _by_variable(chosen, terms, values)
+    codings = {place: _contrasts(terms, place, factor, wanted.get(place)) for place, factor in factors.items()}
+    in_full = coded_in_full(terms.terms, factors, terms.intercept)
+
+    parts, spans, names = [], [], [INTERCEPT] * terms.intercept
+    for term, full in zip(terms.terms, in_full, strict=True):
+        coded = [contrasts.indicators(factors[each].levels) if each in full else codings.get(each) for each in term]
+        suffixes = [_suffixes(values[each], coding) for each, coding in zip(term, coded, strict=True)]
+        width = math.prod(map(len, suffixes))
+        if len(names) + width > MOST_COLUMNS:
+            raise _too_wide(terms, term, factors, width)
+        pieces = [[terms.names[each] + suffix for suffix in own] for each, own in zip(term, suffixes, strict=True)]
+        parts.append([*map(Part, term, coded, map(len, suffixes))])
+        spans.append(range(len(names), len(names) + width))
+        names += pieces[0] if len(term) == 1 else [":".join(each[::-1]) for each in itertools.product(*pieces[::-1])]
+    return Design(terms, parts, spans, names, {place: each.levels for place, each in factors.items()}, codings)
+
+
+def coded_in_full(terms: Sequence[tuple[int, ...]], factors: Mapping[int, object], intercept: bool) -> list[list[int]]:
+    """For each term, the factors that get a column for every level rather than contrasts.
+
+    A factor gets contrasts if the rest of its term is empty or lies inside an earlier term, since the model then
+    holds what contrasts leave out. With no intercept, the first such factor stands in for it.
+    """
+    in_full: list[list[int]] = []
+    earlier: dict[int, set[int]] = {}
+    for number, term in enumerate(terms):
+        full = []
+        for variable in term:
+            if variable in factors:
+                holders = [earlier.get(other, set()) for other in term if other != variable]
+                if holders and not set.intersection(*holders):
+                    full.append(variable)
+                elif not intercept:
+                    full.append(variable)
+                    intercept = True
+        in_full.append(full)
+        for variable in term if factors else ():
+            earlier.setdefault(variable, set()).add(number)
+    return in_full
+
+
+def _suffixes(value: Value, coding: Contrasts | None) -> Sequence[str]:
+    if isinstance(value, Factor):
+        assert coding is not None
+        return coding.names
+    if value.values.ndim == 1 or value.values.shape[1] == 1:
+        return [""]
+    return value.names or contrasts.numbered(value.values.shape[1])
+
+
+def _by_variable(
+    chosen: Mapping[str, str | Contrasts], terms: Terms, values: Sequence[Value]
+) -> dict[int, str | Contrasts]:
+    wanted = {}
+    for name, choice in chosen.items():
+        spelt = next((each for each in (name, name_text(name)) if each in terms.names), None)
+        if spelt is None:
+            hint = suggestion(name, terms.names[1:])
+            warn(f"contrasts names {name!r}, which is not a variable of the formula, so it is ignored.{hint}")
+            continue
+        place = terms.names.index(spelt)
+        if not isinstance(values[place], Factor) and any(place in term for term in terms.terms):
+            raise RegressError(f"contrasts apply to factors, and {name} holds numbers. Write factor({spelt}) in both.")
+        wanted[place] = choice
+    return wanted
+
+
+def _contrasts(terms: Terms, place: int, factor: Factor, choice: str | Contrasts | None) -> Contrasts:
+    name, levels = terms.names[place], factor.levels
+    if len(levels) < 2:
+        only = f"only the level {levels[0]!r}" if levels else "no level"
+        raise terms.variables[place].error(f"{name} has {only} in the rows used, and needs two. Leave it out.")
+    try:
+        coding = choice or factor.contrasts or ("contr.poly" if factor.ordered else "contr.treatment")
+        coding = contrasts.scheme(coding, levels) if isinstance(coding, str) else coding
+    except Misuse as misuse:
+        raise RegressError(f"{name}: {misuse}") from None
+    if coding.levels != len(levels):
+        raise RegressError(f"the contrasts for {name} have {coding.levels} rows, but it has {len(levels)} levels.")
+    return coding if len(coding.names) < len(levels) else contrasts.resized(coding, len(levels) - 1)
+
+
+def _too_wide(terms: Terms, term: tuple[int, ...], factors: Mapping[int, Factor], width: int) -> RegressError:
+    label = ":".join(terms.names[each] for each in term)
+    sizes = [f"{terms.names[each]} has {len(factors[each].levels):,} levels" for each in term if each in factors]
+    cause = f" ({', '.join(sizes[:4])})" if sizes else ""
+    return RegressError(
+        f"{label} makes {width:,} columns{cause}, and a model can have at most {MOST_COLUMNS:,} in all."
+    )

@@ -1,0 +1,89 @@
+"""The model frame of new data: the fit's variables, with the fit's bases and levels."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from regress.data.workspace import Workspace
+from regress.errors import RegressError, counted, warn
+from regress.formula.design import Design
+from regress.formula.frame import LOGICAL_LEVELS, ModelFrame
+from regress.language.deparse import deparse
+from regress.language.evaluator import evaluate
+from regress.language.functions.factors import unseen
+from regress.language.memory import Facts, Memory
+from regress.language.tree import Call, Node, walk
+from regress.language.values import Factor, Numbers, Value, as_text
+
+_BASES = ("poly", "polym", "scale", "ns", "bs")
+
+
+def reusable(node: Node, is_factor: bool, facts: Facts) -> Facts:
+    """The facts that carry over to new data: a basis, the levels of a factor, and all that went into a `cut`.
+
+    Like R, a variable such as `I(x - mean(x))` takes its mean from whichever rows it is given.
+    """
+    if not facts or not isinstance(node, Call):
+        return {}
+    if is_factor:
+        cuts = [each for each in walk(node) if isinstance(each, Call) and each.function.endswith("cut")]
+        fixed = {deparse(part) for each in cuts for part in walk(each)}
+        return {key: fact for key, fact in facts.items() if key[0] in fixed or key[1].endswith("levels")}
+    text = deparse(node) if node.function.rpartition("::")[2] in _BASES else None
+    return {key: fact for key, fact in facts.items() if key[0] == text}
+
+
+def new_frame(
+    design: Design, offset: Node | None, workspace: Workspace, facts: Facts, *, as_r: bool = True
+) -> ModelFrame:
+    """Every row stays, and `complete` says which are. Unless `as_r`, every fact of the fit is reused."""
+    terms = design.terms
+    widths = {part.variable: part.width for parts in design.parts for part in parts}
+    nodes = {place: terms.variables[place] for place in sorted({*widths, *terms.offsets})}
+    if offset is not None:
+        nodes[len(terms.variables)] = offset
+    values: dict[int, Value] = {}
+    for place, node in nodes.items():
+        known = reusable(node, place in design.levels, facts) if as_r else facts
+        values[place] = evaluate(node, workspace, memory := Memory(known))
+        if changed := [
+            key[0] for key, fact in memory.facts.items() if key not in known and facts.get(key, fact) != fact
+        ]:
+            warn(
+                f"{changed[0]} is worked out again from the new rows, as in R, so it is not what it was in the fit. "
+                "Only poly(), scale(), ns(), bs() and cut() keep what they learnt, each as a variable of its own."
+            )
+    count = workspace.rows or max(map(len, values.values()), default=0)
+
+    frame = ModelFrame([Numbers(np.zeros(count))] * len(terms.variables), count, complete=np.ones(count, dtype=bool))
+    for place, value in values.items():
+        node = nodes[place]
+        if len(value) == 1 and workspace.index is None:
+            value = value.take(np.zeros(count, dtype=np.intp))
+        if len(value) != count:
+            raise node.error(f"this has {counted(len(value), 'value')}, but the new data have {counted(count, 'row')}.")
+        missing = value.missing()
+        frame.complete &= ~(missing if missing.ndim == 1 else missing.any(axis=1))
+        if place in design.levels:
+            frame.values[place] = _in_levels(value, design, place)
+        elif isinstance(value, Factor) or value.values.size != count * widths.get(place, 1):
+            raise node.error(
+                f"this must be {counted(widths.get(place, 1), 'column')} of numbers, as it was in the fit."
+            )
+        elif place in widths:
+            frame.values[place] = value
+        else:
+            frame.offset = value.values.ravel() + (0 if frame.offset is None else frame.offset)
+    return frame
+
+
+def _in_levels(value: Value, design: Design, place: int) -> Factor:
+    """Matched by label. A missing value stands as the first level, and its row is marked incomplete."""
+    levels, coded = design.levels[place], as_text(value)
+    codes = coded.recoded(levels)
+    if (strange := (codes < 0) & ~coded.missing()).any():
+        name, new = design.terms.names[place], coded.take(strange).used()
+        if levels == LOGICAL_LEVELS:
+            raise RegressError(f"{name} was True or False in the fit, and here it has {new[0]!r}.")
+        raise RegressError(f"{name}: {unseen(new, levels)}")
+    return Factor(np.maximum(codes, 0).astype(np.intp, copy=False), levels)

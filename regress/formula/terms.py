@@ -1,0 +1,207 @@
+"""A formula's terms, in R's order. patsy does the algebra, on numbers that stand for the variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+from patsy.desc import Evaluator, IntermediateExpr, Term
+from patsy.infix_parser import ParseNode
+
+from regress.errors import RegressError, warn
+from regress.language.deparse import deparse
+from regress.language.memory import MOST_COLUMNS
+from regress.language.parser import parse
+from regress.language.tree import Call, Constant, Name, Node, Reserved, chain, is_call, names_in
+
+_SUMS = ("+", "-")
+_PRODUCTS = ("*", "/", ":", "%in%")
+_OPERATORS = (*_SUMS, *_PRODUCTS, "^", "(")
+# The most pairs of terms that one formula may multiply. Most are repeats, so this is more than the limit on columns.
+_MOST_PAIRS = 600_000
+
+_PATSY = Evaluator()
+_PATSY.add_op("terms", 0, lambda _, leaf: leaf.token)
+
+
+class Terms(NamedTuple):
+    """The response is variable 0. A term is the variables that it multiplies, in order of first appearance."""
+
+    formula: Call
+    variables: list[Node]
+    names: list[str]
+    terms: list[tuple[int, ...]]
+    intercept: bool
+    offsets: list[int]
+
+    @property
+    def labels(self) -> list[str]:
+        return [":".join(self.names[variable] for variable in term) for term in self.terms]
+
+
+def parse_formula(text: object, sides: int = 2) -> Call:
+    """The tree of `response ~ predictors`. If one side will do, `~ predictors` has a dot for its response."""
+    if not isinstance(text, str):
+        raise RegressError(f'the formula must be a string such as "y ~ x", not {type(text).__name__}.')
+    node = parse(text)
+    if not isinstance(node, Call) or node.function != "~":
+        raise node.error("a formula needs a ~ between the response and the predictors, as in y ~ x.")
+    if len(node.arguments) < sides:
+        raise node.error("the formula has no response. Put it on the left of the ~.")
+    return node if len(node.arguments) == 2 else Call("~", (Name("."), *node.arguments))
+
+
+def summed(parts: Iterable[Node], operator: str = "+") -> Node:
+    return reduce(lambda left, right: Call(operator, (left, right)), parts)
+
+
+def with_dot(node: Node, meaning: Node, everywhere: bool = False, under: str = "+") -> Node:
+    """`node` with `meaning` in place of each dot, in brackets where R puts them. `everywhere` looks inside calls."""
+    if isinstance(node, Name) and node.name == ".":
+        loose = isinstance(meaning, Call) and meaning.function in _OPERATORS[:-1] and under in _OPERATORS[1:-1]
+        return Call("(", (meaning,)) if loose else meaning
+    if not isinstance(node, Call) or not (everywhere or node.function in _OPERATORS):
+        return node
+    first, steps = chain(node, _SUMS)
+    if not steps:
+        inside = [with_dot(each, meaning, everywhere, node.function) for each in node.arguments]
+        return Call(node.function, inside, node.keywords, node.source, node.start, node.end)
+    left = with_dot(first, meaning, everywhere, steps[0].function)
+    for step in steps:
+        right = with_dot(step.arguments[1], meaning, everywhere, step.function)
+        left = Call(step.function, (left, right), (), step.source, step.start, step.end)
+    return left
+
+
+def terms_of(formula: Call, columns: Sequence[str] | None = None) -> Terms:
+    """The terms of a formula, in which a dot stands for each of `columns` that the response does not use."""
+    response, right = formula.arguments
+    try:
+        if (not formula.source or "." in formula.source) and "." in names_in(right):
+            if columns is None:
+                raise right.error("a dot stands for the other columns of the data, and no data were given.")
+            taken = set(names_in(response))
+            others = [Name(name) for name in columns if name not in taken]
+            right = with_dot(right, summed(others) if others else Constant(Reserved("NULL")))
+            formula = Call("~", (response, right))
+        algebra = _Algebra(response)
+        found = algebra.expand(right, adding=True).terms
+    except RecursionError:
+        raise formula.error("the formula is nested too deeply.") from None
+    offsets = [place for place, node in enumerate(algebra.variables) if place and is_call(node, "offset")]
+    terms = sorted((tuple(sorted(term.factors)) for term in found), key=len)
+    if offsets:
+        terms = [term for term in terms if not any(variable in term for variable in offsets)]
+    if (0,) in terms:
+        warn(f"the response, {deparse(response)}, is also on the right of the ~, where it was dropped.")
+        terms.remove((0,))
+    return Terms(formula, algebra.variables, list(algebra.places), terms, algebra.intercept, offsets)
+
+
+def _expression(terms: Iterable[Any]) -> Any:
+    """patsy's set of terms, which keeps the first of any repeats."""
+    return IntermediateExpr(False, None, False, terms)
+
+
+def _by_patsy(operator: str, left: Any, right: Any) -> Any:
+    leaves = [ParseNode("terms", side, [], None) for side in (left, right)]
+    return _PATSY.eval(ParseNode(operator, None, leaves, None))
+
+
+class _Algebra:
+    """Walks the right side. The intercept is kept apart, since in R the last 0 or 1 wins wherever it stands."""
+
+    def __init__(self, response: Node) -> None:
+        self.variables = [response]
+        self.places = {deparse(response): 0}
+        self.intercept = True
+        self.pairs = 0
+
+    def expand(self, node: Node, adding: bool) -> Any:
+        if isinstance(node, Constant):
+            if node.value not in (0, 1, Reserved("NULL")):
+                quoted = isinstance(node.value, str) and not isinstance(node.value, Reserved)
+                hint = "A name goes in backticks, not quotes." if quoted else "Put arithmetic in I(), as in I(2 * x)."
+                raise node.error(f"{deparse(node)} cannot be a term. {hint}")
+            if not isinstance(node.value, str):
+                self.intercept = bool(node.value) == adding
+            return _expression(())
+        if not isinstance(node, Call) or node.function not in _OPERATORS:
+            return _expression([self.variable(node)])
+        if len(node.arguments) == 1:
+            inside = self.expand(node.arguments[0], adding != (node.function == "-"))
+            return _expression(()) if node.function == "-" else inside
+        if node.function == "^":
+            return self.power(node, adding)
+        return self.sum(node, adding) if node.function in _SUMS else self.product(node, adding)
+
+    def variable(self, node: Node) -> Any:
+        place = self.places.setdefault(deparse(node), len(self.places))
+        if place == len(self.variables):
+            self.variables.append(node)
+        return Term([place])
+
+    def sum(self, node: Call, adding: bool) -> Any:
+        first, steps = chain(node, _SUMS)
+        terms = list(self.expand(first, adding).terms)
+        for step in steps:
+            right = self.expand(step.arguments[1], adding == (step.function == "+"))
+            if step.function == "+":
+                terms += right.terms
+            elif right.terms:
+                # patsy searches its right side once for each term on its left, so it is given a set.
+                right.terms = frozenset(right.terms)
+                terms = list(_by_patsy("-", _expression(terms), right).terms)
+            if len(terms) > MOST_COLUMNS:
+                terms = list(self.within_limit(step, _expression(terms)).terms)
+        return _expression(terms)
+
+    def product(self, node: Call, adding: bool) -> Any:
+        first, steps = chain(node, _PRODUCTS)
+        left = self.expand(first, adding)
+        for step in steps:
+            right = self.expand(step.arguments[1], adding)
+            if step.function == "%in%":
+                left = self.crossed(step, left, _expression([Term([f for each in right.terms for f in each.factors])]))
+            elif step.function == ":":
+                left = self.crossed(step, left, right)
+            elif left.terms and step.function == "*":
+                left = _expression(left.terms + right.terms + self.crossed(step, left, right).terms)
+            elif left.terms:
+                left = _by_patsy("/", left, right)
+            self.within_limit(step, left)
+        return left
+
+    def power(self, node: Call, adding: bool) -> Any:
+        base, exponent = node.arguments
+        if not isinstance(exponent, Constant) or isinstance(exponent.value, str) or not 2 <= exponent.value < 2**31:
+            raise exponent.error("the power of a term must be a whole number, 2 or more. For arithmetic, use I(x^k).")
+        result = single = self.expand(base, adding)
+        for _ in range(1, min(int(exponent.value), len(single.terms) + 2)):
+            result, previous = self.crossed(node, single, result), result
+            if result.terms == previous.terms:
+                break
+        return result
+
+    def crossed(self, node: Call, left: Any, right: Any) -> Any:
+        """`left:right`, a few terms at a time, so that it can stop as soon as it is too large."""
+        found: dict[Any, None] = {}
+        size = max(1, 5000 // max(len(right.terms), 1))
+        for start in range(0, len(left.terms), size):
+            some = left.terms[start : start + size]
+            self.pairs += len(some) * len(right.terms)
+            found |= dict.fromkeys(_by_patsy(":", _expression(some), right).terms)
+            if len(found) > MOST_COLUMNS or self.pairs > _MOST_PAIRS:
+                raise _too_large(node)
+        return _expression(found)
+
+    @staticmethod
+    def within_limit(node: Call, expression: Any) -> Any:
+        if len(expression.terms) > MOST_COLUMNS:
+            raise _too_large(node)
+        return expression
+
+
+def _too_large(node: Node) -> RegressError:
+    return node.error(f"this makes too many terms: a model can have at most {MOST_COLUMNS:,} columns.")

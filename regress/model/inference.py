@@ -1,0 +1,94 @@
+"""Covariances, intervals and the likelihood."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from regress.core import inference
+from regress.errors import RegressError, listing, penalty, probability, suggestion
+from regress.model.fitted import Fitted
+
+
+class Inference(Fitted):
+    @np.errstate(all="ignore")
+    def vcov(self) -> pd.DataFrame:
+        """The covariance matrix of the estimates, with NaN for an aliased column. R's `vcov(m)`.
+
+        >>> round(float(fit("dist ~ speed", cars).vcov().loc["speed", "speed"]), 4)
+        0.1727
+        """
+        kept = inference.covariance(self._solution, self.df_residual)
+        return pd.DataFrame(
+            self._by_column(self._by_column(kept).T), self._names.copy(), self._names.copy(), copy=False
+        )
+
+    @np.errstate(all="ignore")
+    def confint(self, level: float = 0.95, *, parm: str | Sequence[str] | None = None) -> pd.DataFrame:
+        """Confidence intervals for the coefficients, or for those that `parm` names. R's `confint(m)`.
+
+        >>> fit("dist ~ speed", cars).confint().round(2)
+                     2.5 %  97.5 %
+        (Intercept) -31.17   -3.99
+        speed         3.10    4.77
+        """
+        level = probability("level", level)
+        reach = inference.t_quantile(level, self.df_residual) * inference.standard_errors(
+            self._solution, self.df_residual
+        )
+        limits = self._by_column(self._solution.estimates[:, None] + reach[:, None] * (-1, 1))
+        rows = slice(None) if parm is None else self._find_coefficients(parm)
+        return pd.DataFrame(limits[rows], self._names[rows], _percentages(level), copy=False)
+
+    def deviance(self) -> float:
+        """The weighted sum of squared residuals. R's `deviance(m)`.
+
+        >>> round(fit("dist ~ speed", cars).deviance(), 2)
+        11353.52
+        """
+        return self._solution.residual_norm * self._solution.residual_norm
+
+    def loglik(self) -> float:
+        """The maximised normal log-likelihood. R's `logLik(m)`.
+
+        >>> round(fit("dist ~ speed", cars).loglik(), 3)
+        -206.578
+        """
+        return inference.log_likelihood(self._solution, self.nobs, self._observations.log_weights)
+
+    def aic(self, k: float = 2) -> float:
+        """Akaike's criterion, with a penalty of `k` for each coefficient and for σ. R's `AIC(m)`.
+
+        >>> round(fit("dist ~ speed", cars).aic(), 3)
+        419.157
+        """
+        return penalty(k) * (self.rank + 1) - 2 * self.loglik()
+
+    def bic(self) -> float:
+        """The Bayesian information criterion. R's `BIC(m)`.
+
+        >>> round(fit("dist ~ speed", cars).bic(), 3)
+        424.893
+        """
+        return self.aic(math.log(self.nobs))
+
+    def _find_coefficients(self, wanted: str | Sequence[str]) -> list[int]:
+        names = self._design.names
+        listed = wanted if isinstance(wanted, list | tuple | pd.Index) else [wanted]
+        for name in listed:
+            if not isinstance(name, str) or name not in names:
+                raise RegressError(
+                    f"no coefficient {name!r}.{suggestion(str(name), names)} They are {listing(names, 10)}."
+                )
+        return [names.index(name) for name in listed]
+
+
+def _percentages(level: float) -> list[str]:
+    """Both limits, with as many decimals as show the lower one to three digits."""
+    tail = (1 - level) / 2
+    shown = [np.format_float_positional(100 * each, 3, fractional=False, trim="-") for each in (tail, 1 - tail)]
+    decimals = max(len(each.partition(".")[2]) for each in shown)
+    return [f"{100 * each:.{decimals}f} %" for each in (tail, 1 - tail)]

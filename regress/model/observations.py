@@ -1,0 +1,139 @@
+"""The rows that a model was fitted to, and the labels of its row-wise results."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress.core import cross_products, qr
+from regress.core.quantiles import order_statistics, quartiles
+from regress.core.rows import Rows
+from regress.core.solution import Solution
+from regress.formula.blocks import design_rows, is_small
+from regress.formula.design import Design
+from regress.formula.frame import ModelFrame
+from regress.formula.matrix import design_matrix
+from regress.language.values import Array
+
+
+class Observations:
+    """A vector here has a value for each row of the frame, those of weight zero included.
+
+    `index` labels all the rows of the data. With `padded`, results get their incomplete rows back.
+    """
+
+    def __init__(self, design: Design, frame: ModelFrame, response: Array, index: Any, padded: bool) -> None:
+        self.design, self.frame, self.response, self.index = design, frame, response, index
+        self.weights, self.offset, self.count = frame.weights, frame.offset, frame.count
+        self.padded = padded and frame.complete is not None
+        self.nobs = self.count if self.weights is None else int(np.count_nonzero(self.weights))
+        self.deleted = 0 if frame.complete is None else len(frame.complete) - self.count
+        self.gaps = frame.gaps or {}
+        self._dense = is_small(self.count, len(design.names) + 1)
+        self._residuals: Array | None = None
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The blocks of [X | y - offset]."""
+        target = self.response if self.offset is None else self.response - self.offset
+        return design_rows(self.design, self.frame.values, target, self.weights, self._dense)
+
+    def solve(self, tol: float) -> Solution:
+        if self._dense:
+            solution, self._residuals = qr.solve(self.rows.block(slice(None)), tol)  # type: ignore[attr-defined]
+        else:
+            solution, self._residuals = cross_products.solve(self.rows, tol, np.empty(self.count))
+        return solution
+
+    def residuals(self, solution: Solution) -> Array:
+        """Without weights. The solver has usually left them behind."""
+        if self._residuals is None or not solution.residual_norm:
+            self._residuals = self.rows.collect(solution.residuals)
+        return self._residuals
+
+    def matrix(self) -> Array:
+        with np.errstate(all="ignore"):
+            return design_matrix(self.design, self.frame.values, self.count)
+
+    def rooted(self, vector: Array) -> Array:
+        return vector if self.weights is None else vector * np.sqrt(self.weights)
+
+    def quartiles(self, vector: Array) -> list[float]:
+        return quartiles(self.count, partial(order_statistics, vector))
+
+    @cached_property
+    def unequal_weights(self) -> bool:
+        return self.weights is not None and bool(self.weights.min() < self.weights.max())
+
+    @cached_property
+    def mean_weight(self) -> float:
+        return 1.0 if self.weights is None else float(self.weights.sum()) / self.nobs
+
+    @cached_property
+    def log_weights(self) -> float:
+        return 0.0 if self.weights is None else float(np.log(self.weights[self.weights > 0]).sum())
+
+    def same_rows(self, other: Observations) -> bool:
+        """The same labels and the same response, in whatever order."""
+        if self.count != other.count:
+            return False
+        if self.labels.equals(other.labels):
+            return bool(np.array_equal(self.response, other.response))
+        mine, theirs = (Counter(zip(each.labels, each.response.tolist(), strict=True)) for each in (self, other))
+        return mine == theirs
+
+    @cached_property
+    def _picked_labels(self) -> pd.Index:
+        frame = self.frame
+        if frame.selected is None:
+            return pd.RangeIndex(self.count + self.deleted) if self.index is None else self.index
+        labels = pd.Index(frame.selected) if self.index is None else self.index[frame.selected]
+        ascending = (frame.selected[1:] > frame.selected[:-1]).all()
+        return labels if ascending or pd.Index(frame.selected).is_unique else _made_unique(labels)
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        return self._picked_labels if self.frame.complete is None else self._picked_labels[self.frame.complete]
+
+    def labelled(
+        self,
+        values: Array,
+        columns: Sequence[str] | None = None,
+        *,
+        weighted_only: bool = False,
+        fill: float = np.nan,
+        pad: bool = True,
+    ) -> Any:
+        """A vector as a Series, or a vector for each of `columns` as a DataFrame. `values` becomes the result's own.
+
+        `weighted_only` leaves out the rows of weight zero, and `fill` is what an incomplete row is padded with.
+        """
+        labels, shown = self.labels, self.weights > 0 if weighted_only and self.nobs < self.count else None  # type: ignore[operator]
+        if self.padded and pad:
+            labels, values = self._picked_labels, self._spread(values, fill)
+            shown = None if shown is None else self._spread(shown, True)
+        if shown is not None:
+            labels, values = labels[shown], values[..., shown]
+        if columns is None:
+            return pd.Series(values, labels, copy=False)
+        return pd.DataFrame(values.T, labels, list(columns), copy=False)
+
+    def _spread(self, values: Array, fill: float) -> Array:
+        spread = np.full((*values.shape[:-1], self.count + self.deleted), fill, dtype=values.dtype)
+        spread[..., self.frame.complete] = values
+        return spread
+
+
+def _made_unique(labels: pd.Index) -> pd.Index:
+    """As R labels a row that a subset picks again: `a`, `a.1`, `a.2`."""
+    seen: Counter[str] = Counter()
+    names = []
+    for name in map(str, labels):
+        names.append(f"{name}.{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return pd.Index(names)

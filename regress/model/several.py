@@ -1,0 +1,118 @@
+"""A model of several responses: a thin layer over an ordinary model for each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from regress.errors import listing
+from regress.language.deparse import deparse
+from regress.language.tree import Call, Name, Node, is_call
+from regress.language.values import Numbers
+from regress.model.estimation import Fit
+from regress.model.linear import Model
+from regress.printer.model import several_text
+from regress.printer.style import DEFAULT
+from regress.results.summary import Summaries, UnknownResponseError
+
+
+def model_of(fits: Sequence[Fit]) -> Model | MultiModel:
+    return Model(fits[0]) if len(fits) == 1 else MultiModel(fits)
+
+
+class MultiModel(Mapping[str, Model]):
+    """R's `mlm`. Each response is fitted to the same complete rows, and `m["y"]` is its ordinary model.
+
+    >>> fit("cbind(mpg, hp) ~ wt", mtcars).coefficients.round(2)
+                   mpg     hp
+    (Intercept)  37.29  -1.82
+    wt           -5.34  46.16
+    """
+
+    def __init__(self, fits: Sequence[Fit]) -> None:
+        self._fits = fits
+        response, value = fits[0].design.terms.variables[0], fits[0].observations.frame.values[0]
+        assert isinstance(value, Numbers)
+        self._headings = value.names or [f"[,{number}]" for number in range(1, len(fits) + 1)]
+        names = _response_names(response, value.names, len(fits))
+        self._models = {name: Model(_alone(fit, name)) for name, fit in zip(names, fits, strict=True)}
+        self._first = next(iter(self._models.values()))
+
+    def __getitem__(self, response: str) -> Model:
+        if not isinstance(response, str) or response not in self._models:
+            raise UnknownResponseError(f"no response {response!r}. The responses are {listing(list(self))}.")
+        return self._models[response]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._models)
+
+    def __len__(self) -> int:
+        return len(self._models)
+
+    def __repr__(self) -> str:
+        columns = [model._estimates_or_none for model in self.values()]
+        return several_text(self._fits[0].request.call, self._first._design.names, self._headings, columns, DEFAULT)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("nobs", "rank", "df_residual", "model_matrix", "hatvalues"):
+            return getattr(self._first, name)
+        hint = (
+            f" Ask one response's model, as in m[{next(iter(self))!r}].{name}."
+            if name[0] != "_" and hasattr(Model, name)
+            else ""
+        )
+        raise AttributeError(f"a model of several responses has no {name!r}.{hint}")
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A column for each response. R's `coef(m)`."""
+        return self._side_by_side([model.coefficients for model in self.values()])
+
+    @property
+    def residuals(self) -> pd.DataFrame:
+        """A column for each response. R's `residuals(m)`."""
+        return self._side_by_side([model.residuals for model in self.values()])
+
+    @property
+    def fitted_values(self) -> pd.DataFrame:
+        """A column for each response. R's `fitted(m)`."""
+        return self._side_by_side([model.fitted_values for model in self.values()])
+
+    @property
+    def sigma(self) -> pd.Series:
+        """Each response's residual standard error. R's `sigma(m)`."""
+        return pd.Series({name: model.sigma for name, model in self.items()})
+
+    def predict(self, new: Any = None) -> pd.DataFrame:
+        """A column for each response. R's `predict(m, new)`; for intervals, ask one response's model."""
+        return self._side_by_side([model.predict(new) for model in self.values()])
+
+    def summary(self, *arguments: Any, **keywords: Any) -> Summaries:
+        """Each response's summary, with the arguments of `Model.summary`. R's `summary(m)`."""
+        return Summaries({name: model.summary(*arguments, **keywords) for name, model in self.items()})
+
+    def _side_by_side(self, columns: Sequence[pd.Series]) -> pd.DataFrame:
+        return pd.DataFrame({name: each.array for name, each in zip(self, columns, strict=True)}, columns[0].index)
+
+
+def _response_names(response: Node, given: Sequence[str] | None, count: int) -> list[str]:
+    """R's names for them. One that repeats gets its position, so that each has a name of its own."""
+    if given is None and isinstance(response, Call) and is_call(response, "cbind") and len(response.arguments) == count:
+        given = [*map(deparse, response.arguments)]
+    names = [name or f"Y{number}" for number, name in enumerate(given or [""] * count, 1)]
+    return [f"{name}.{place}" if name in names[:place] else name for place, name in enumerate(names)]
+
+
+def _alone(fit: Fit, name: str) -> Fit:
+    """The fit under the name of its own response, as R's summary shows it."""
+    terms, shown = fit.design.terms, Name(name)
+    alone = terms._replace(
+        formula=Call("~", (shown, terms.formula.arguments[1])), names=[deparse(shown), *terms.names[1:]]
+    )
+    request = fit.request._replace(formula=Call("~", (shown, fit.request.formula.arguments[1])))
+    return fit._replace(request=request, design=fit.design._replace(terms=alone))

@@ -1,0 +1,75 @@
+"""`summary`."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from regress.core import inference
+from regress.core.arithmetic import norm
+from regress.errors import flag, warn
+from regress.model.fitted import Fitted
+from regress.printer.style import checked_style
+from regress.printer.summary import SummaryFigures
+from regress.results.summary import Summary
+
+# With no more residual degrees of freedom than this, R lists the residuals rather than their quartiles.
+_FEW = 5
+
+
+class Summarising(Fitted):
+    def summary(
+        self,
+        digits: int | None = None,
+        signif_stars: bool = True,
+        correlation: bool = False,
+        width: int = 80,
+        fancy_quotes: bool = False,
+    ) -> Summary:
+        """The coefficient table and the statistics of the fit, which print as R's `summary(m)` does.
+
+        >>> print(fit("dist ~ speed", cars).summary())  # doctest: +ELLIPSIS
+        <BLANKLINE>
+        Call:
+        lm(formula = dist ~ speed, data = cars)
+        ...
+        F-statistic: 89.57 on 1 and 48 DF,  p-value: 1.49e-12
+        <BLANKLINE>
+        """
+        style = checked_style(digits, signif_stars, width, fancy_quotes)
+        return Summary(self._figures(self._fit.request.call, flag("correlation", correlation)), style)
+
+    @np.errstate(all="ignore")
+    def _figures(self, call: str, correlation: bool) -> SummaryFigures:
+        solution, observations, df = self._solution, self._observations, self.df_residual
+        errors = inference.standard_errors(solution, df)
+        t, p = inference.t_tests(solution.estimates, errors, df)
+        overall = inference.overall(solution, self._terms.intercept, df)
+        if self._is_constant:
+            t[:] = p[:] = math.nan
+        elif df and solution.residual_norm < 1e-15 * norm(solution.effects):
+            warn("the fit is perfect but for rounding, so its standard errors and tests mean nothing.")
+        residuals = observations.rooted(self._residuals)
+        return SummaryFigures(
+            call,
+            self._design.names,
+            (~solution.kept).tolist(),
+            [solution.estimates.tolist(), errors.tolist(), t.tolist(), p.tolist()],
+            observations.quartiles(residuals) if df > _FEW else np.asarray(residuals).tolist(),
+            [] if df > _FEW else [*map(str, observations.labels)],
+            observations.unequal_weights,
+            self.sigma,
+            df,
+            observations.deleted,
+            overall.r_squared,
+            overall.adj_r_squared,
+            (overall.f, overall.f_df, df) if overall.f_df else None,
+            overall.p_value,
+            inference.correlation(solution).tolist() if correlation else None,
+        )
+
+    @property
+    def _is_constant(self) -> bool:
+        """Whether the response has no variation to explain."""
+        return not self._solution.residual_norm and not inference.explained_norm(self._solution, self._terms.intercept)

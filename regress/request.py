@@ -1,0 +1,113 @@
+"""The arguments of `fit`, checked and parsed, and the R call that they amount to."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from regress.data.caller import Caller
+from regress.data.columns import as_value
+from regress.data.workspace import Workspace
+from regress.errors import RegressError, choice, flag
+from regress.formula.frame import RowArguments
+from regress.language.contrasts import Contrasts, given
+from regress.language.deparse import CALL_WIDTH, deparse
+from regress.language.parser import parse
+from regress.language.tree import Call, Constant, Name, Node
+from regress.language.values import Misuse, Numbers
+
+_R_ORDER = ("data", "subset", "weights", "na.action", "singular.ok", "contrasts", "offset", "tol")
+_MOST_CELLS_WRITTEN = 100
+
+
+class Request(NamedTuple):
+    """`written` has the arguments that the `Call:` line shows, under R's names."""
+
+    formula: Call
+    rows: RowArguments = RowArguments()
+    contrasts: Mapping[str, str | Contrasts] = {}
+    singular_ok: bool = True
+    tol: float = 1e-7
+    written: Mapping[str, Node] = {}
+
+    @property
+    def call(self) -> str:
+        names = [name for name in _R_ORDER if name in self.written]
+        return deparse(Call("lm", [self.formula, *map(self.written.get, names)], ["formula", *names]), CALL_WIDTH)  # type: ignore[list-item]
+
+    def changed(self, arguments: Mapping[str, Any], workspace: Workspace, caller: Caller) -> Request:
+        """This request with some of `fit`'s arguments set anew."""
+        rows, settings = self.rows._asdict(), self._asdict()
+        written: dict[str, Node | None] = {**self.written, "data": workspace.table and Name(workspace.name)}
+        try:
+            for name, value in arguments.items():
+                if name in ("subset", "weights", "offset"):
+                    rows[name], written[name] = _row_argument(name, value, workspace, caller)
+                elif name == "na_action":
+                    rows[name] = action = _na_action(value)
+                    written["na.action"] = None if action == "omit" else Name(f"na.{action}")
+                elif name == "contrasts":
+                    settings[name], written[name] = _contrasts(value, caller)
+                elif name == "singular_ok":
+                    settings[name] = allowed = flag(name, value)
+                    written["singular.ok"] = None if allowed else Constant(False)
+                else:
+                    settings[name] = tol = _tolerance(value)
+                    written[name] = None if tol == self._field_defaults[name] else Constant(tol)
+        except Misuse as misuse:
+            raise RegressError(str(misuse)) from None
+        settings["rows"] = RowArguments(**rows)
+        settings["written"] = {name: node for name, node in written.items() if node is not None}
+        return Request(**settings)
+
+
+def _row_argument(name: str, value: Any, workspace: Workspace, caller: Caller) -> tuple[Any, Node | None]:
+    if value is None:
+        return None, None
+    if not isinstance(value, str):
+        return workspace.given(value, name), Name(caller.name_of(value, name))
+    # A column's own name needs no backticks here.
+    node = Name(value) if workspace.table is not None and value in workspace.table.names else parse(value)
+    return node, node
+
+
+def _na_action(value: object) -> str:
+    return choice(
+        "na_action", value.removeprefix("na.") if isinstance(value, str) else value, ("omit", "exclude", "fail")
+    )
+
+
+def _tolerance(value: object) -> float:
+    if not isinstance(value, numbers.Real) or not 0 <= float(value) < 1:
+        raise RegressError(f"tol must be a number from 0 to just under 1, not {value!r}.")
+    return float(value)
+
+
+def _contrasts(value: object, caller: Caller) -> tuple[dict[str, str | Contrasts], Node | None]:
+    if value is None:
+        return {}, None
+    if not isinstance(value, Mapping):
+        raise RegressError('contrasts must be a dict from factor to contrasts, such as {"g": "contr.sum"}.')
+    chosen: dict[str, str | Contrasts] = {}
+    nodes: list[Node] = []
+    for name, each in value.items():
+        if isinstance(each, str):
+            chosen[str(name)] = each
+            nodes.append(Constant(each))
+            continue
+        matrix = as_value(each, f"the contrasts for {name}")
+        if not isinstance(matrix, Numbers):
+            raise RegressError(f"the contrasts for {name} must be a name or a matrix of numbers.")
+        chosen[str(name)] = coding = given(matrix.values.copy(), matrix.names)
+        nodes.append(Name(spelt) if (spelt := caller.name_of(each, "")) else _matrix_call(coding))
+    return chosen, Call("list", nodes, list(chosen)) if chosen else None
+
+
+def _matrix_call(coding: Contrasts) -> Node:
+    matrix = coding.rows(np.arange(coding.levels))
+    if matrix.size > _MOST_CELLS_WRITTEN:
+        return Name("contrasts")
+    return Call("cbind", [Call("c", [*map(Constant, column)]) for column in matrix.T.tolist()])
