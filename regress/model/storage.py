@@ -1,0 +1,9 @@
+"""Stored models."""
+
+from __future__ import annotations
+
+from regress.model.fitted import Fitted
+
+
+class Storable(Fitted):
+    pass
