@@ -31,7 +31,8 @@ def covariance(solution: Solution, df: int) -> Array:
 
 
 def correlation(solution: Solution) -> Array:
-    root = solution.inverse / row_norms(solution.inverse)[:, None]
+    """NaN if there is no residual, as the covariances are then all zero or unknown."""
+    root = solution.inverse / row_norms(solution.inverse)[:, None] * (1 if solution.residual_norm else math.nan)
     return root @ root.T
 
 

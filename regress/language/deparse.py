@@ -39,7 +39,7 @@ def number_text(number: float, digits: int = 15) -> str:
     mantissa, exponent = f"{abs(number):.{digits - 1}e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
     decimals = max(0, len(mantissa.replace(".", "")) - 1 - int(exponent))
-    return "-" * (number < 0) + min(f"{abs(number):.{decimals}f}", f"{mantissa}e{exponent}", key=len)
+    return ("-" if number < 0 else "") + min(f"{abs(number):.{decimals}f}", f"{mantissa}e{exponent}", key=len)
 
 
 def _quoted(text: str, quote: str) -> str:
