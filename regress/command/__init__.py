@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -53,7 +54,7 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 def _explained(error: Exception) -> str:
     if isinstance(error, RegressError):
-        return str(error)
+        return re.sub(r'\b(subset|weights)="', r'--\1 "', str(error))  # the library's advice, as options
     if isinstance(error, ImportError) and (package := (error.name or "").partition(".")[0]) in _EXTRAS:
         return f'this needs {package}. Install it with: python -m pip install "regress-lm[{_EXTRAS[package]}]"'
     if isinstance(error, OSError) and error.strerror:

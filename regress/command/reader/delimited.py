@@ -46,7 +46,6 @@ def read_cells(source: Source, request: Request, layout: Layout, strays: frozens
 
     def attempt(numeric: frozenset[int]) -> pd.DataFrame:
         options = reader_options(layout, request, numeric)
-        options["dtype"] |= dict.fromkeys(layout.repetitive - numeric, "category")
         with opened(source, request, layout.above) as text:
             try:
                 return pd.read_csv(text, skiprows=set(strays) or None, **options)

@@ -30,7 +30,6 @@ class Layout:
     table: Table
     notation: Notation
     numeric: frozenset[int]  # the needed columns that start with plain numbers
-    repetitive: frozenset[int]  # and those that start with few distinct values, which pandas reads faster as categories
 
 
 @contextmanager
@@ -83,10 +82,8 @@ def find_layout(source: Source, request: Request) -> Layout:
     body = [row for row in body if len(row) >= table.width and not table.is_units(row)]
     measured = (row[column] for row in body[:200] for column in table.measured if column < len(row))
     notation = Notation.of(measured, sep, request.decimal, request.thousands)
-    columns = {at: [row[at] for row in body] for at in positions_needed(header, request)}
-    numeric = frozenset(at for at, cells in columns.items() if notation.is_plain(cells))
-    repetitive = frozenset(at for at, cells in columns.items() if len(set(cells)) < len(cells) / 4)
-    return Layout(sep, above, table, notation, numeric, repetitive)
+    numeric = [at for at in positions_needed(header, request) if notation.is_plain(row[at] for row in body)]
+    return Layout(sep, above, table, notation, frozenset(numeric))
 
 
 def _merit(sep: str, header: Candidate | None, rows: list[Row]) -> tuple[object, ...]:

@@ -113,7 +113,7 @@ def _layout_like(first: Layout, source: Source, first_source: Source, request: R
     _require_columns(source, own.table.header, list(request.names), first_source)
     numeric = {name for at, name in choose(first.table.header, request.names).items() if at in first.numeric}
     positions = frozenset(at for at, name in choose(own.table.header, request.names).items() if name in numeric)
-    return replace(own, notation=first.notation, numeric=positions, repetitive=frozenset())
+    return replace(own, notation=first.notation, numeric=positions)
 
 
 def _require_columns(source: Source, header: list[str], names: list[str], first: Source) -> None:

@@ -54,6 +54,7 @@ def column(table):
 )
 def test_values(column, cells, expected):
     assert column(cells) == expected
+    assert column("|".join([cells] * 20)) == expected * 20
 
 
 @pytest.mark.parametrize(
