@@ -21,11 +21,11 @@ def _upper(rows: int, columns: int) -> Array:
     return ~np.tri(rows, columns, -1, dtype=bool)
 
 
-def triangulate(matrix: Array, tol: float) -> tuple[Array, Array, Array]:
+def triangulate(matrix: Array, tol: float, norms: Array | None = None) -> tuple[Array, Array, Array]:
     """For [X | y]: which columns are kept, Qᵀ[X | y], and the norm of what remains of the aliased ones and of y.
 
     This is R's rank rule: from left to right, a column is aliased if what remains of it after the kept ones
-    is under `tol` times its norm.
+    is under `tol` times its norm. `norms` gives those, if the columns are already remainders.
     """
     width = matrix.shape[1]
     remainders = np.zeros(width)
@@ -33,7 +33,7 @@ def triangulate(matrix: Array, tol: float) -> tuple[Array, Array, Array]:
         return np.zeros(width - 1, dtype=bool), matrix, remainders
     packed = lapack.dgeqrf(matrix, lwork=64 * width)[0][:width]
     r = packed * _upper(*packed.shape) if width < 100 else np.triu(packed)
-    floors = np.maximum(max(tol, LEAST_TOLERANCE) * row_norms(r.T[:-1]), 5e-324)
+    floors = np.maximum(max(tol, LEAST_TOLERANCE) * (row_norms(r.T[:-1]) if norms is None else norms), 5e-324)
     rank = min(len(r), width - 1)
     kept = np.abs(r.diagonal()[:rank]) >= floors[:rank]
     if rank < width - 1 or not kept.all():

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array, inverse, norm
+from regress.core.arithmetic import Array, inverse, norm, row_norms
 from regress.core.qr import triangulate
 from regress.core.solution import Solution
 
@@ -54,6 +53,23 @@ def added(solution: Solution, base: Sequence[int] | Array, columns: Sequence[int
     return sequential(larger, [range(len(base), len(base) + len(columns))])[0]
 
 
-def with_change(residual_norm: float, change: Change) -> float:
-    """The residual norm of a model once it loses what `change` measures."""
-    return math.hypot(residual_norm, change.norm)
+def each_added(
+    solution: Solution, base: Sequence[int], groups: Sequence[range], tol: float
+) -> tuple[int, float, list[tuple[Change, float]]]:
+    """The rank and residual norm of `base`; and for each group of columns, what it adds and the norm that it leaves.
+
+    One rotation takes `base` out of all the other columns, which leaves a small problem for each group.
+    """
+    smaller = submodel(solution, base, tol)
+    whole = np.zeros((solution.rank + 1, len(solution.kept) + 1))
+    whole[:-1, :-1], whole[:-1, -1], whole[-1, -1] = solution.triangle, solution.effects, solution.residual_norm
+    norms = row_norms(whole.T)
+    rest = (
+        np.linalg.qr(whole[:, np.compress(smaller.kept, base).astype(int)], mode="complete")[0][:, smaller.rank :].T
+        @ whole
+    )
+    gains = []
+    for group in groups:
+        _, triangle, remainders = triangulate(rest[:, [*group, -1]], tol, norms[group])
+        gains.append((Change(len(triangle), norm(triangle[:, -1])), float(remainders[-1])))
+    return smaller.rank, smaller.residual_norm, gains

@@ -5,21 +5,32 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from regress.formula.terms import Terms, summed, terms_of, with_dot
-from regress.language.tree import BINARY, UNARY, Call, Constant, Node
+from regress.language.tree import BINARY, UNARY, Call, Constant, Name, Node
 
 
-def updated(old: Call, change: Call, columns: Sequence[str] | None = None) -> Call:
-    """`change` with each side of `old` in place of its dots, simplified."""
+def updated(old: Call, change: Call) -> Terms:
+    """The terms of `change` with each side of `old` in place of its dots, simplified."""
     sides = [with_dot(new, side, everywhere=True) for new, side in zip(change.arguments, old.arguments, strict=True)]
-    terms = terms_of(Call("~", sides), columns)
-    return formula_of(terms, terms.terms)
+    terms = terms_of(Call("~", sides))
+    return only(terms, terms.terms)
 
 
-def formula_of(terms: Terms, chosen: Sequence[tuple[int, ...]]) -> Call:
-    """The formula that lists these terms, then the offsets, then `- 1` if there is no intercept."""
-    parts = [summed((_enclosed(terms.variables[each]) for each in term), ":") for term in chosen]
-    right = summed([*parts, *(terms.variables[each] for each in terms.offsets)] or [Constant(1.0)])
-    return Call("~", (terms.variables[0], right if terms.intercept else Call("-", (right, Constant(1.0)))))
+def only(terms: Terms, chosen: Sequence[tuple[int, ...]]) -> Terms:
+    """The model that lists these terms, then the offsets, then `- 1` if there is no intercept."""
+    parts = [*(product(terms, term) for term in chosen), *(terms.variables[each] for each in terms.offsets)]
+    right = summed(parts or [Constant(1.0)])
+    if not terms.intercept:
+        right = Call("-", (right, Constant(1.0)))
+    return terms_of(Call("~", (terms.formula.arguments[0], right)))
+
+
+def extended(terms: Terms, more: Sequence[Node]) -> Terms:
+    """`. ~ . + more`."""
+    return updated(terms.formula, Call("~", (Name("."), summed([Name("."), *more]))))
+
+
+def product(terms: Terms, term: tuple[int, ...]) -> Node:
+    return summed((_enclosed(terms.variables[each]) for each in term), ":")
 
 
 def _enclosed(variable: Node) -> Node:
