@@ -10,10 +10,11 @@ import pandas as pd
 
 from regress.core import inference
 from regress.errors import RegressError, listing, penalty, probability, suggestion
-from regress.model.fitted import Fitted
+from regress.model.robust import Robust, Vcov
+from regress.results.coeftest import CoefTest
 
 
-class Inference(Fitted):
+class Inference(Robust):
     @np.errstate(all="ignore")
     def vcov(self) -> pd.DataFrame:
         """The covariance matrix of the estimates, with NaN for an aliased column. R's `vcov(m)`.
@@ -27,8 +28,12 @@ class Inference(Fitted):
         )
 
     @np.errstate(all="ignore")
-    def confint(self, level: float = 0.95, *, parm: str | Sequence[str] | None = None) -> pd.DataFrame:
+    def confint(
+        self, level: float = 0.95, vcov: Vcov = None, *, parm: str | Sequence[str] | None = None
+    ) -> pd.DataFrame:
         """Confidence intervals for the coefficients, or for those that `parm` names. R's `confint(m)`.
+
+        With `vcov`, a name such as "HC3" or a matrix, it is `lmtest::coefci`.
 
         >>> fit("dist ~ speed", cars).confint().round(2)
                      2.5 %  97.5 %
@@ -36,12 +41,31 @@ class Inference(Fitted):
         speed         3.10    4.77
         """
         level = probability("level", level)
-        reach = inference.t_quantile(level, self.df_residual) * inference.standard_errors(
-            self._solution, self.df_residual
-        )
+        reach = inference.t_quantile(level, self.df_residual) * self._standard_errors(vcov)
         limits = self._by_column(self._solution.estimates[:, None] + reach[:, None] * (-1, 1))
         rows = slice(None) if parm is None else self._find_coefficients(parm)
         return pd.DataFrame(limits[rows], self._names[rows], _percentages(level), copy=False)
+
+    @np.errstate(all="ignore")
+    def coeftest(self, vcov: Vcov = None) -> CoefTest:
+        """The t test of each coefficient, with `vcov` a name such as "HC3" or a matrix. R's `lmtest::coeftest(m)`.
+
+        An aliased coefficient has a row of NA if the covariance matrix has a row for it, as the classical one does.
+
+        >>> fit("dist ~ speed", cars).coeftest("HC1").to_frame()["Std. Error"].round(3).tolist()
+        [5.656, 0.407]
+        """
+        estimates, errors = self._solution.estimates, self._standard_errors(vcov)
+        t, p = inference.t_tests(estimates, errors, self.df_residual)
+        if self._is_constant:
+            t[:] = p[:] = math.nan
+        columns = [each.tolist() for each in (estimates, errors, t, p)]
+        if vcov is not None and (isinstance(vcov, str) or len(vcov) == self.rank):
+            return CoefTest(self._kept_names, columns)
+        kept = self._solution.kept.tolist()
+        return CoefTest(
+            self._design.names, [[next(own) if each else None for each in kept] for own in map(iter, columns)]
+        )
 
     def deviance(self) -> float:
         """The weighted sum of squared residuals. R's `deviance(m)`.
@@ -74,6 +98,11 @@ class Inference(Fitted):
         424.893
         """
         return self.aic(math.log(self.nobs))
+
+    @property
+    def _is_constant(self) -> bool:
+        """Whether the response has no variation to explain."""
+        return not self._solution.residual_norm and not inference.explained_norm(self._solution, self._terms.intercept)
 
     def _find_coefficients(self, wanted: str | Sequence[str]) -> list[int]:
         names = self._design.names

@@ -9,7 +9,8 @@ import numpy as np
 from regress.core import inference
 from regress.core.arithmetic import norm
 from regress.errors import flag, warn
-from regress.model.fitted import Fitted
+from regress.model.inference import Inference
+from regress.model.robust import Vcov
 from regress.printer.style import checked_style
 from regress.printer.summary import SummaryFigures
 from regress.results.summary import Summary
@@ -18,7 +19,7 @@ from regress.results.summary import Summary
 _FEW = 5
 
 
-class Summarising(Fitted):
+class Summarising(Inference):
     def summary(
         self,
         digits: int | None = None,
@@ -26,8 +27,11 @@ class Summarising(Fitted):
         correlation: bool = False,
         width: int = 80,
         fancy_quotes: bool = False,
+        vcov: Vcov = None,
     ) -> Summary:
         """The coefficient table and the statistics of the fit, which print as R's `summary(m)` does.
+
+        With `vcov`, a name such as "HC3" or a matrix, the errors and tests use that covariance, and F is Wald's.
 
         >>> print(fit("dist ~ speed", cars).summary())  # doctest: +ELLIPSIS
         <BLANKLINE>
@@ -38,14 +42,19 @@ class Summarising(Fitted):
         <BLANKLINE>
         """
         style = checked_style(digits, signif_stars, width, fancy_quotes)
-        return Summary(self._figures(self._fit.request.call, flag("correlation", correlation)), style)
+        return Summary(self._figures(self._fit.request.call, flag("correlation", correlation), vcov), style)
 
     @np.errstate(all="ignore")
-    def _figures(self, call: str, correlation: bool) -> SummaryFigures:
+    def _figures(self, call: str, correlation: bool, vcov: Vcov = None) -> SummaryFigures:
         solution, observations, df = self._solution, self._observations, self.df_residual
-        errors = inference.standard_errors(solution, df)
+        covariance = self._covariance(vcov)
+        errors = covariance.standard_errors()
         t, p = inference.t_tests(solution.estimates, errors, df)
         overall = inference.overall(solution, self._terms.intercept, df)
+        if vcov is not None and overall.f_df:
+            slopes = np.eye(self.rank)[-overall.f_df :]
+            f = covariance.wald(slopes, slopes @ solution.estimates) / overall.f_df
+            overall = overall._replace(f=f, p_value=inference.f_p_value(f, overall.f_df, df))
         if self._is_constant:
             t[:] = p[:] = math.nan
         elif df and solution.residual_norm < 1e-15 * norm(solution.effects):
@@ -66,10 +75,8 @@ class Summarising(Fitted):
             overall.adj_r_squared,
             (overall.f, overall.f_df, df) if overall.f_df else None,
             overall.p_value,
-            inference.correlation(solution).tolist() if correlation else None,
+            (inference.correlation(solution) if vcov is None else covariance.correlation()).tolist()
+            if correlation
+            else None,
+            self._errors_name(vcov),
         )
-
-    @property
-    def _is_constant(self) -> bool:
-        """Whether the response has no variation to explain."""
-        return not self._solution.residual_norm and not inference.explained_norm(self._solution, self._terms.intercept)

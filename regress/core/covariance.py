@@ -1,0 +1,65 @@
+"""A covariance matrix of the estimates, of any kind, and Wald's test with it."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from regress.core.arithmetic import Array, norm, row_norms
+
+# An eigenvalue this small beside the largest is rounding error.
+_SINGULAR = 1e-13
+
+
+class Covariance(NamedTuple):
+    """V = root middle rootᵀ. The root has the units, so nothing overflows. A `middle` of None is the identity."""
+
+    root: Array
+    middle: Array | None = None
+
+    def matrix(self) -> Array:
+        if self.middle is None:
+            return self.root @ self.root.T
+        half = self.root @ self.middle @ self.root.T / 2
+        return half + half.T
+
+    def standard_errors(self) -> Array:
+        if self.middle is None:
+            return row_norms(self.root)
+        sizes, directions = _directions(self.root)
+        variances = np.einsum("ij,ij->i", directions @ self.middle, directions)
+        # A variance of zero may come out just under it.
+        rounding = _SINGULAR * np.abs(self.middle).max(initial=0.0)
+        return sizes * np.sqrt(np.where(variances < -rounding, np.nan, np.abs(variances)))
+
+    def correlation(self) -> Array:
+        return Covariance(self.root / self.standard_errors()[:, None], self.middle).matrix()
+
+    def wald(self, combinations: Array, gaps: Array) -> float:
+        """dᵀ(L V Lᵀ)⁻¹d for independent rows L and gaps d. NaN unless L V Lᵀ is positive definite."""
+        sizes, directions = _directions(combinations @ self.root)
+        if not (np.isfinite(directions).all() and directions.any(axis=1).all()):
+            return math.nan
+        basis, triangle = np.linalg.qr(directions.T)
+        scaled = np.linalg.solve(triangle.T, gaps / sizes)
+        if self.middle is not None:
+            if not np.isfinite(self.middle).all():
+                return math.nan
+            values, vectors = np.linalg.eigh(basis.T @ self.middle @ basis)
+            if values[0] <= _SINGULAR * values[-1]:
+                return math.nan
+            scaled = scaled @ vectors / np.sqrt(values)
+        return norm(scaled) * norm(scaled)
+
+
+def from_matrix(matrix: Array) -> Covariance:
+    sizes = np.sqrt(np.abs(matrix.diagonal()))
+    sizes[~(sizes > 0)] = 1
+    return Covariance(np.diag(sizes), matrix / sizes / sizes[:, None])
+
+
+def _directions(rows: Array) -> tuple[Array, Array]:
+    sizes = row_norms(rows)
+    return sizes, rows / np.where(sizes > 0, sizes, 1)[:, None]

@@ -1,0 +1,109 @@
+"""From what a user passes as `cluster`, to the cluster of each row that the model kept."""
+
+from __future__ import annotations
+
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress.core.block import Block
+from regress.core.clusters import Keys, crossings
+from regress.data.workspace import Workspace
+from regress.errors import RegressError, counted, listing
+from regress.language.deparse import deparse
+from regress.language.evaluator import evaluate
+from regress.language.memory import Memory
+from regress.language.parser import parse
+from regress.language.tree import Call, Name, Node, chain
+from regress.language.values import Array, Factor, Misuse, Value, distinct_numbers
+from regress.model.estimation import Fit
+
+# The work doubles with each way.
+_MOST_WAYS = 8
+
+
+def ways_of(cluster: Any) -> list[tuple[str, Any]]:
+    """Each way of clustering: its name, and an expression or its values."""
+    if isinstance(cluster, str):
+        ways = _written(cluster)
+    elif isinstance(cluster, pd.DataFrame):
+        ways = [(str(name), column) for name, column in cluster.items()]
+    elif isinstance(cluster, np.ndarray) and cluster.ndim == 2:
+        ways = [("cluster", column) for column in cluster.T]
+    elif isinstance(cluster, list | tuple) and _lists_ways(cluster):
+        ways = [way for each in cluster for way in ways_of(each)]
+    elif hasattr(cluster, "__len__"):
+        ways = [(name if isinstance(name := getattr(cluster, "name", None), str) and name else "cluster", cluster)]
+    else:
+        raise RegressError(f"cluster must be a column's name, a list of names, an array or a Series, not {cluster!r}.")
+    if not 0 < len(ways) <= _MOST_WAYS:
+        raise RegressError(f"cluster must have from 1 to {_MOST_WAYS} variables, not {len(ways)}.")
+    return ways
+
+
+def _lists_ways(items: list[Any] | tuple[Any, ...]) -> bool:
+    """Whether a list holds names or columns. Labels for the rows are more, or repeat."""
+    if len(items) > _MOST_WAYS or not all(hasattr(each, "__len__") for each in items):
+        return False
+    names = [each for each in items if isinstance(each, str)]
+    return len(set(names)) == len(names)
+
+
+def _written(text: str) -> list[tuple[str, Any]]:
+    if not text.lstrip().startswith("~"):
+        return [(text, Name(text))]
+    formula = parse(text)
+    assert isinstance(formula, Call)
+    first, steps = chain(formula.arguments[-1], ("+",))
+    nodes = [first, *(step.arguments[1] for step in steps)]
+    for node in nodes:
+        if isinstance(node, Call) and node.function in ("-", "*", "/", ":", "^", "%in%", "("):
+            raise node.error("join clusters with +. For each combination of a and b, write interaction(a, b).")
+    return list({deparse(node): node for node in nodes}.items())
+
+
+def cluster_keys(fit: Fit, ways: list[tuple[str, Any]]) -> Keys:
+    """What gives the clusters of a block's rows. This alone depends on where the rows are held."""
+    workspace = fit.source.reopened({})
+    codes = [_codes(fit, name, _value(workspace, name, source)) for name, source in ways]
+    return partial(_sliced, [reduce(_crossed, [codes[way] for way in each]) for each in crossings(len(ways))])
+
+
+def _sliced(keys: list[Array], block: Block) -> list[Array]:
+    return [each[block.span] for each in keys]
+
+
+def _crossed(first: Array, second: Array) -> Array:
+    return pd.factorize(first * (second.max() + 1) + second)[0]
+
+
+def _value(workspace: Workspace, name: str, source: Any) -> Value:
+    try:
+        if isinstance(source, Node):
+            return evaluate(source, workspace, Memory())
+        return workspace.given(source, name)
+    except Misuse as misuse:
+        raise RegressError(str(misuse)) from None
+
+
+def _codes(fit: Fit, name: str, value: Value) -> Array:
+    """From values for all the rows of the data, or for just those that were kept."""
+    observations = fit.observations
+    positions = observations.frame.positions()
+    codes = value.codes if isinstance(value, Factor) else distinct_numbers(value.values.ravel())[1]
+    total = observations.count if positions is None else fit.source.reopened({}).rows
+    if len(codes) == total and positions is not None:
+        codes = codes[positions]
+    elif len(codes) != observations.count:
+        raise RegressError(f"{name} has {counted(len(codes), 'value')}, but the data have {counted(total, 'row')}.")
+    if codes.min() < 0:
+        missing = codes < 0 if observations.weights is None else (codes < 0) & (observations.weights > 0)
+        if labels := observations.labels[missing].tolist():
+            raise RegressError(
+                f"{name} is missing in {counted(len(labels), 'row')} of the fit ({listing(labels)}). "
+                "Give every row a cluster, or leave those rows out of the fit."
+            )
+        codes = np.maximum(codes, 0)
+    return codes.astype(np.intp, copy=False)
