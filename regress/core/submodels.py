@@ -42,6 +42,8 @@ def dropped(solution: Solution, columns: Sequence[int], tol: float) -> Change:
         others = np.delete(np.arange(len(solution.kept)), columns)
         return added(solution, others, columns, tol)
     # With full rank it is Wald's form, bᵀ(W Wᵀ)⁻¹b on the columns' rows of W, which needs no new triangle.
+    if not len(columns):
+        return Change(0, 0.0)
     if len(columns) == 1:
         return Change(1, abs(float(solution.estimates[columns[0]])) / norm(solution.inverse[columns[0]]))
     return Change(len(columns), norm(solution.effects @ np.linalg.qr(solution.inverse[list(columns)].T)[0]))

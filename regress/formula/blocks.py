@@ -57,7 +57,7 @@ class _Builder:
         self.weights, self.count = weights, len(response)
         products = [_Product(np.array([0]), (), (), None)] * design.terms.intercept
         for parts, span in zip(design.parts, design.spans, strict=True):
-            products += _products(parts, span, values)
+            products += _products(parts, span, values) if span else []
         products.append(_Product(np.array([len(design.names)]), (response,), (), None))
         self.dense = [each for each in products if len(each.at) <= _MOST_DENSE_WIDTH]
         self.factored = [each for each in products if len(each.at) > _MOST_DENSE_WIDTH]

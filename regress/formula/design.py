@@ -47,6 +47,11 @@ def design_of(terms: Terms, values: Sequence[Value], chosen: Mapping[str, str | 
 
     parts, spans, names = [], [], [INTERCEPT] * terms.intercept
     for term, full in zip(terms.terms, in_full, strict=True):
+        if term == (0,):
+            # The response cannot explain itself. R keeps it as a term, with no column.
+            parts.append([])
+            spans.append(range(len(names), len(names)))
+            continue
         coded = [contrasts.indicators(factors[each].levels) if each in full else codings.get(each) for each in term]
         suffixes = [_suffixes(values[each], coding) for each, coding in zip(term, coded, strict=True)]
         width = math.prod(map(len, suffixes))

@@ -41,11 +41,12 @@ class _Columns:
 
 def design_matrix(design: Design, values: Sequence[Value], count: int) -> Array:
     """A row for each of the `count` rows of `values`, and a column for each of the design's names."""
-    if not design.parts:
+    terms = [(parts, len(span)) for parts, span in zip(design.parts, design.spans, strict=True) if span]
+    if not terms:
         return np.ones((count, len(design.names)))
     factors: dict[tuple[int, int], _Columns] = {}
     codings: OrderedDict[Any, list[Any]] = OrderedDict()
-    for parts, width in [((), 1)] * design.terms.intercept + [*zip(design.parts, map(len, design.spans), strict=True)]:
+    for parts, width in [((), 1)] * design.terms.intercept + terms:
         own = [factors.setdefault((part.variable, part.width), _Columns(part)) for part in parts]
         codings[Term(own)] = [SubtermInfo(own, {}, width)]
     infos = {each: FactorInfo(each, "numerical", None, num_columns=each.part.width) for each in factors.values()}

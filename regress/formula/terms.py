@@ -39,6 +39,12 @@ class Terms(NamedTuple):
     def labels(self) -> list[str]:
         return [":".join(self.names[variable] for variable in term) for term in self.terms]
 
+    @property
+    def response(self) -> str:
+        """As R shows it in a heading: a bare name has no backticks."""
+        node = self.formula.arguments[0]
+        return node.name if isinstance(node, Name) else self.names[0]
+
 
 def parse_formula(text: object, sides: int = 2) -> Call:
     """The tree of `response ~ predictors`. If one side will do, `~ predictors` has a dot for its response."""
@@ -95,7 +101,6 @@ def terms_of(formula: Call, columns: Sequence[str] | None = None) -> Terms:
         terms = [term for term in terms if not any(variable in term for variable in offsets)]
     if (0,) in terms:
         warn(f"the response, {deparse(response)}, is also on the right of the ~, where it was dropped.")
-        terms.remove((0,))
     return Terms(formula, algebra.variables, list(algebra.places), terms, algebra.intercept, offsets)
 
 

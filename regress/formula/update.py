@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from regress.formula.terms import Terms, summed, terms_of, with_dot
-from regress.language.tree import BINARY, UNARY, Call, Constant, Name, Node
+from regress.language.tree import BINARY, UNARY, Call, Constant, Name, Node, is_call
 
 
 def updated(old: Call, change: Call) -> Terms:
@@ -17,7 +17,13 @@ def updated(old: Call, change: Call) -> Terms:
 
 def only(terms: Terms, chosen: Sequence[tuple[int, ...]]) -> Terms:
     """The model that lists these terms, then the offsets, then `- 1` if there is no intercept."""
-    parts = [*(product(terms, term) for term in chosen), *(terms.variables[each] for each in terms.offsets)]
+    parts = [product(terms, term) for term in chosen]
+    # R brackets any term with a bar in its label, in case it is a grouping of a mixed model.
+    barred = {variable for variable, name in enumerate(terms.names) if "|" in name}
+    for place, term in enumerate(chosen) if barred else ():
+        if barred.intersection(term) and not is_call(parts[place], "("):
+            parts[place] = Call("(", (parts[place],))
+    parts += [terms.variables[each] for each in terms.offsets]
     right = summed(parts or [Constant(1.0)])
     if not terms.intercept:
         right = Call("-", (right, Constant(1.0)))

@@ -62,7 +62,7 @@ class VarianceAnalysis(Fitted):
             "F value": [*f, None],
             "Pr(>F)": [*(f_p_value(each, change.df, df) for each, change in zip(f, changes, strict=False)), None],
         }
-        return Anova([_TITLE, f"Response: {self._terms.names[0]}"], [*labels, "Residuals"], columns)
+        return Anova([_TITLE, f"Response: {self._terms.response}"], [*labels, "Residuals"], columns)
 
 
 def f_statistic(change: submodels.Change, sigma: float) -> float:

@@ -1,4 +1,4 @@
-"""Model building. Other columns come from the model's snapshot of its data, never from the user's frame as it is now."""
+"""Model building. Other columns come from the model's snapshot of its data, not from the user's frame as it is now."""
 
 from __future__ import annotations
 

@@ -47,6 +47,8 @@ class Diagnostics(Prediction):
         >>> round(float(fit("mpg ~ wt", mtcars).rstudent()["Fiat 128"]), 4)
         2.5378
         """
+        if not self.rank:
+            return self.rstandard()
         return self._by_row(influence.studentized(self._scaled, self._leverage, self.df_residual))
 
     @np.errstate(all="ignore")
@@ -118,7 +120,7 @@ class Diagnostics(Prediction):
         combinations = adjusting(self._solution, columns)
         remainders = self._observations.rows.collect(lambda block: block.times(combinations), len(combinations))
         return self._observations.labelled(
-            remainders, [*(self._design.names[each] for each in columns), self._terms.names[0]]
+            remainders, [*(self._design.names[each] for each in columns), self._terms.response]
         )
 
     @cached_property
