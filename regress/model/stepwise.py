@@ -51,7 +51,8 @@ class Search(NamedTuple):
         return terms
 
     def _announce(self, word: str, terms: Terms, layout: Layout) -> float:
-        aic = single_terms.unchanged(layout.solution).aic(layout.count, self.k)
+        # R's extractAIC counts each row of weight zero as a parameter.
+        aic = single_terms.unchanged(layout.solution).aic(layout.count, self.k) + self.k * (layout.count - layout.nobs)
         if self.trace:
             self.trace(f"{word}:  AIC={format_number(rounded([aic], 2)[0])}\n{deparse(terms.formula, CALL_WIDTH)}\n")
         return aic
