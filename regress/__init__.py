@@ -14,11 +14,13 @@ from typing import TYPE_CHECKING, Any
 from regress.errors import RegressError, RegressWarning
 
 if TYPE_CHECKING:
+    from regress.comparison import compare
     from regress.fitting import fit
     from regress.model.linear import Model
     from regress.model.several import MultiModel
     from regress.results.anova import Anova
     from regress.results.coeftest import CoefTest
+    from regress.results.comparison import Comparison
     from regress.results.htest import HTest
     from regress.results.summary import Summaries, Summary
 
@@ -26,6 +28,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Anova",
     "CoefTest",
+    "Comparison",
     "HTest",
     "Model",
     "MultiModel",
@@ -33,16 +36,19 @@ __all__ = [
     "RegressWarning",
     "Summaries",
     "Summary",
+    "compare",
     "fit",
 ]
 
 # Each name is imported on first use, so that `regress --help` need not wait for pandas.
 _HOMES = {
     "fit": "fitting",
+    "compare": "comparison",
     "Model": "model.linear",
     "MultiModel": "model.several",
     "Anova": "results.anova",
     "CoefTest": "results.coeftest",
+    "Comparison": "results.comparison",
     "HTest": "results.htest",
     "Summaries": "results.summary",
     "Summary": "results.summary",
