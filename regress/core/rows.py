@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import Any, Protocol, TypeVar
 
@@ -15,12 +13,7 @@ from regress.core.block import Block
 
 Result = TypeVar("Result")
 
-_CELLS = 2**16
-# The rows are shared out in this many runs on any machine, so that sums do not depend on the number of cores.
-_RUNS = 8
-_LEAST_CELLS_FOR_THREADS = 2**20
-# Past this many dense columns, BLAS keeps the cores busy by itself.
-_MOST_COLUMNS_FOR_THREADS = 64
+_CELLS = 2**19
 
 
 def added(a: Any, b: Any) -> Any:
@@ -54,25 +47,9 @@ class LocalRows:
     def reduce(
         self, work: Callable[[Block], Result], merge: Callable[[Result, Result], Result] = added, width: int = 1
     ) -> Result:
-        def run(spans: list[slice]) -> Result:
-            with np.errstate(all="ignore"):
-                return reduce(merge, (work(self.block(span)) for span in spans))
-
-        spans = self.spans(width)
-        if self.count * (self.dense + width) < _LEAST_CELLS_FOR_THREADS or self.dense > _MOST_COLUMNS_FOR_THREADS:
-            return run(spans)
-        length = -(-len(spans) // _RUNS)
-        return reduce(merge, in_threads(run, [spans[at : at + length] for at in range(0, len(spans), length)]))
+        with np.errstate(all="ignore"):
+            return reduce(merge, (work(self.block(span)) for span in self.spans(width)))
 
     def collect(self, work: Callable[[Block], Array], width: int = 1) -> Array:
         parts = self.reduce(lambda block: [work(block)], list.__iadd__, width)
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
-
-
-def in_threads(work: Callable[[Any], Result], items: list[Any]) -> list[Result]:
-    """`work` on each item, on all cores: numpy lets go of the interpreter while it computes."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if min(cores, len(items)) < 2:
-        return [work(item) for item in items]
-    with ThreadPoolExecutor(min(cores, len(items), _RUNS)) as pool:
-        return list(pool.map(work, items))

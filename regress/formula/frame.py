@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress.core.rows import in_threads
 from regress.data.misread import misread_numbers
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, listing, warn
@@ -17,8 +16,8 @@ from regress.formula import refusals
 from regress.formula.terms import Terms
 from regress.language.evaluator import evaluate
 from regress.language.functions.factors import in_use
+from regress.language.indexing import positions
 from regress.language.memory import Memory
-from regress.language.operators import positions
 from regress.language.tree import Name, Node, is_call
 from regress.language.values import Array, Factor, Misuse, Numbers, Value
 
@@ -173,17 +172,15 @@ def _copy(frame: ModelFrame) -> tuple[Array, list[int]]:
             columns += own
             owners += [place] * len(own)
     slab = np.empty((len(columns), frame.count))
-
-    def fill(span: slice) -> Array:
+    sums = np.zeros(len(columns))
+    # A block at a time: the columns of a row-major frame are then read from the cache, and so are the sums.
+    size = max(_CELLS_AT_ONCE // len(columns), 4096)
+    for start in range(0, frame.count, size):
+        span = slice(start, start + size)
         part, rows = slab[:, span], span if picked is None else picked[span]
         for row, column in enumerate(columns):
             part[row] = column[rows]
-        with np.errstate(all="ignore"):
-            return part.sum(axis=1)
-
-    size = max(_CELLS_AT_ONCE // len(columns), 4096)
-    spans = [slice(start, start + size) for start in range(0, frame.count, size)]
-    sums = fill(slice(None)) if slab.size < 4 * _CELLS_AT_ONCE else np.sum(in_threads(fill, spans), axis=0)
+        sums += part.sum(axis=1)
     doubtful.update(owner for owner, total in zip(owners, sums.tolist(), strict=True) if not math.isfinite(total))
     _point_into(frame, slab)
     return slab, sorted(doubtful)
