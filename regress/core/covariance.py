@@ -60,6 +60,12 @@ def from_matrix(matrix: Array) -> Covariance:
     return Covariance(np.diag(sizes), matrix / sizes / sizes[:, None])
 
 
+def independent(combinations: Array) -> bool:
+    """Whether the rows are linearly independent, whatever the units of the columns."""
+    columns = _directions(combinations[:, combinations.any(axis=0)].T)[1]
+    return len(combinations) == 1 or np.linalg.matrix_rank(_directions(columns.T)[1]) == len(combinations)
+
+
 def _directions(rows: Array) -> tuple[Array, Array]:
     sizes = row_norms(rows)
     return sizes, rows / np.where(sizes > 0, sizes, 1)[:, None]

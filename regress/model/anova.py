@@ -7,28 +7,41 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from regress.core import submodels
+from regress.core import marginal, submodels
 from regress.core.inference import chi_squared_p_value, explained_norm, f_p_value, ratio
-from regress.errors import RegressError, choice
+from regress.errors import RegressError, choice, warn
+from regress.formula.design import INTERCEPT
+from regress.language.tree import Name
 from regress.model.fitted import Fitted
 from regress.results.anova import Anova
 
 _TITLE = "Analysis of Variance Table\n"
+_TYPES = {"1": "I", "2": "II", "3": "III", "I": "I", "II": "II", "III": "III"}
 
 
 class VarianceAnalysis(Fitted):
-    def anova(self, *others: Fitted, test: str = "F") -> Anova:
+    def anova(self, *others: Fitted, type: int | str = 1, test: str = "F") -> Anova:
         """What each term adds to those before it or, given other models, each to the one before. R's `anova`.
 
         Models are compared by `test`, "F" or "Chisq", and must have been fitted to the same rows.
+        `type=2` tests each term after all that don't contain it, and `type=3` after all the others: `car::Anova`.
 
         >>> fit("mpg ~ wt + hp", mtcars).anova().to_frame()["Sum Sq"].round(2).tolist()
         [847.73, 83.27, 195.05]
         >>> fit("mpg ~ wt", mtcars).anova(fit("mpg ~ wt + hp", mtcars)).to_frame()["F"].round(2).tolist()
         [nan, 12.38]
+        >>> fit("mpg ~ wt + hp", mtcars).anova(type=2).to_frame()["Sum Sq"].round(2).tolist()
+        [252.63, 83.27, 195.05]
         """
         test = choice("test", test, ("F", "Chisq"))
-        return _compared([self, *others], test) if others else self._sequential()
+        kind = _TYPES.get(str(type).upper())
+        if kind is None:
+            raise RegressError(f"type must be 1, 2 or 3, not {type!r}.")
+        if kind == "I":
+            return _compared([self, *others], test) if others else self._sequential()
+        if others:
+            raise RegressError(f"type={type!r} tests the terms of one model. To compare models, leave it out.")
+        return self._marginal(kind)
 
     def sums_of_squares(self) -> pd.DataFrame:
         """The total sum of squares, split into regression and residuals. Regression over Total is R².
@@ -63,6 +76,31 @@ class VarianceAnalysis(Fitted):
             "Pr(>F)": [*(f_p_value(each, change.df, df) for each, change in zip(f, changes, strict=False)), None],
         }
         return Anova([_TITLE, f"Response: {self._terms.response}"], [*labels, "Residuals"], columns)
+
+    def _marginal(self, kind: str) -> Anova:
+        solution, df, tol = self._solution, self.df_residual, self._fit.request.tol
+        labels, spans = self._terms.labels, self._design.spans
+        if kind == "II" and self._terms.intercept and not labels:
+            warn("the model has only an intercept, so this is its Type III test.")
+            kind = "III"
+        if kind == "II":
+            changes = marginal.type_two(solution, self._terms.terms, spans, tol)
+        else:
+            if self._terms.intercept:
+                labels, spans = [INTERCEPT, *labels], [range(1), *spans]
+            changes = [submodels.dropped(solution, span, tol) for span in spans]
+        f = [f_statistic(change, self.sigma) if change.df else None for change in changes]
+        p = [None if each is None else f_p_value(each, change.df, df) for each, change in zip(f, changes, strict=True)]
+        norms = [*(change.norm if change.df else None for change in changes), solution.residual_norm]
+        columns: dict[str, Sequence[float | None]] = {
+            "Sum Sq": [None if each is None else each * each for each in norms],
+            "Df": [*(change.df for change in changes), df],
+            "F value": [*f, None],
+            "Pr(>F)": [*p, None],
+        }
+        response = node.name if isinstance(node := self._terms.variables[0], Name) else self._terms.names[0]
+        heading = [f"Anova Table (Type {kind} tests)\n", f"Response: {response}"]
+        return Anova(heading, [*labels, "Residuals"], columns)
 
 
 def f_statistic(change: submodels.Change, sigma: float) -> float:

@@ -65,10 +65,17 @@ def _written(text: str) -> list[tuple[str, Any]]:
 
 
 def cluster_keys(fit: Fit, ways: list[tuple[str, Any]]) -> Keys:
-    """What gives the clusters of a block's rows. This alone depends on where the rows are held."""
+    """What gives the clusters of a block's rows."""
     workspace = fit.source.reopened({})
     codes = [_codes(fit, name, _value(workspace, name, source)) for name, source in ways]
     return partial(_sliced, [reduce(_crossed, [codes[way] for way in each]) for each in crossings(len(ways))])
+
+
+def cell_keys(fit: Fit, variables: tuple[int, ...]) -> Keys:
+    """What gives each row's combination of the levels of these factors, with the first varying fastest."""
+    factors = [each for at in variables if isinstance(each := fit.observations.frame.values[at], Factor)]
+    cells = np.ravel_multi_index([each.codes for each in factors], [len(each.levels) for each in factors], order="F")
+    return partial(_sliced, [np.asarray(cells)])
 
 
 def _sliced(keys: list[Array], block: Block) -> list[Array]:
