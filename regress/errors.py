@@ -5,12 +5,17 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Real
 from types import FrameType
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+# The modules of the wrappers that stand between our own functions: cached_property and np.errstate.
+_DECORATORS = ("functools", "contextlib", "numpy._core._ufunc_config")
 _FLAGS = frozenset((False, True))
+_HELD: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
 
 
 class RegressError(ValueError):
@@ -25,7 +30,7 @@ def users_frame() -> tuple[FrameType, int]:
     """The nearest stack frame outside this package, and how far above the caller it is."""
     frame, depth = sys._getframe(1), 0
     while frame.f_back and (
-        frame.f_code.co_filename.startswith(_PACKAGE) or frame.f_globals.get("__name__") in ("functools", "contextlib")
+        frame.f_code.co_filename.startswith(_PACKAGE) or frame.f_globals.get("__name__") in _DECORATORS
     ):
         frame, depth = frame.f_back, depth + 1
     return frame, depth
@@ -33,7 +38,20 @@ def users_frame() -> tuple[FrameType, int]:
 
 def warn(message: str) -> None:
     """Issue a `RegressWarning` that points at the user's line."""
-    warnings.warn(message, RegressWarning, stacklevel=users_frame()[1] + 1)
+    if (held := _HELD.get()) is None:
+        warnings.warn(message, RegressWarning, stacklevel=users_frame()[1] + 1)
+    else:
+        held.append(message)
+
+
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """Collect this thread's warnings in a list. `warnings.catch_warnings` would take those of all threads."""
+    token = _HELD.set(messages := list[str]())
+    try:
+        yield messages
+    finally:
+        _HELD.reset(token)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

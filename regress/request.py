@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from regress.data.alignment import positions_of
 from regress.data.caller import Caller
 from regress.data.columns import as_value
 from regress.data.workspace import Workspace
@@ -15,6 +17,8 @@ from regress.errors import RegressError, choice, flag
 from regress.formula.frame import RowArguments
 from regress.language.contrasts import Contrasts, given
 from regress.language.deparse import CALL_WIDTH, deparse
+from regress.language.evaluator import evaluate
+from regress.language.memory import Memory
 from regress.language.parser import parse
 from regress.language.tree import Call, Constant, Name, Node
 from regress.language.values import Misuse, Numbers
@@ -41,10 +45,12 @@ class Request(NamedTuple):
     def changed(self, arguments: Mapping[str, Any], workspace: Workspace, caller: Caller) -> Request:
         """This request with some of `fit`'s arguments set anew."""
         rows, settings = self.rows._asdict(), self._asdict()
-        written: dict[str, Node | None] = {**self.written, "data": workspace.table and Name(workspace.name)}
+        written: dict[str, Node | None] = {**self.written, "data": Name(workspace.name) if workspace.table else None}
         try:
             for name, value in arguments.items():
                 if name in ("subset", "weights", "offset"):
+                    if workspace.index is None and isinstance(value, pd.Series | pd.Index):
+                        _find_row_labels(self.formula, workspace)
                     rows[name], written[name] = _row_argument(name, value, workspace, caller)
                 elif name == "na_action":
                     rows[name] = action = _na_action(value)
@@ -64,11 +70,21 @@ class Request(NamedTuple):
         return Request(**settings)
 
 
+@np.errstate(all="ignore")
+def _find_row_labels(formula: Call, workspace: Workspace) -> None:
+    """With no frame, the rows have the labels of the response, if it is a Series."""
+    evaluate(formula.arguments[0], workspace, Memory())
+
+
 def _row_argument(name: str, value: Any, workspace: Workspace, caller: Caller) -> tuple[Any, Node | None]:
     if value is None:
         return None, None
+    if callable(value):
+        raise Misuse(f"{name} must be an R expression in a string, an array or a Series, not a function.")
     if not isinstance(value, str):
-        return workspace.given(value, name), Name(caller.name_of(value, name))
+        labels = name == "subset" and isinstance(value, pd.Index) and value.dtype != bool
+        column = positions_of(value, workspace.index) if labels and workspace.index is not None else value
+        return workspace.given(column, name), Name(caller.name_of(value, name))
     # A column's own name needs no backticks here.
     node = Name(value) if workspace.table is not None and value in workspace.table.names else parse(value)
     return node, node
@@ -94,7 +110,9 @@ def _contrasts(value: object, caller: Caller) -> tuple[dict[str, str | Contrasts
     chosen: dict[str, str | Contrasts] = {}
     nodes: list[Node] = []
     for name, each in value.items():
-        if isinstance(each, str):
+        if each is None or isinstance(each, str):
+            if not each:
+                raise RegressError(f"the contrasts for {name} must be a name or a matrix of numbers, not {each!r}.")
             chosen[str(name)] = each
             nodes.append(Constant(each))
             continue

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from regress.errors import counted, listing
 from regress.language.values import Misuse
 
@@ -23,3 +25,13 @@ def aligned(series: Any, index: Any, name: str) -> Any:
         lacking = (index if positions is None else index[positions < 0]).tolist()
         raise Misuse(f"{name} has no value for {counted(len(lacking), 'row')} ({listing(lacking)}). {by_position}")
     return series.iloc[positions]
+
+
+def positions_of(labels: Any, index: Any) -> Any:
+    """Where the rows with these labels are. An Index holds labels, even if they look like positions."""
+    if not index.is_unique:
+        raise Misuse("subset holds row labels, and the data's labels repeat. Pass booleans instead.")
+    positions = index.get_indexer(labels) if labels.nlevels == index.nlevels else np.full(len(labels), -1)
+    if (positions < 0).any():
+        raise Misuse(f"subset holds row labels that the data lack: {listing(labels[positions < 0][:6].tolist())}.")
+    return positions

@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 import datetime
+from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from regress.data.arrow import column_from_stream, dictionary_codes
+from regress.data.coding import coded
+from regress.data.times import from_datetimes, from_timedeltas, in_unit_of
 from regress.language.functions.dates import as_moment
-from regress.language.values import (
-    DAY,
-    Array,
-    Factor,
-    Kind,
-    Misuse,
-    Numbers,
-    Value,
-    as_text,
-    moments,
-    relabelled,
-    strings,
-)
+from regress.language.values import Array, Factor, Kind, Misuse, Numbers, Value, as_text, relabelled, strings
 
 _NUMBER_KINDS: dict[str, Kind] = {"f": "double", "i": "integer", "u": "integer", "b": "logical"}
 _INFERRED_KINDS: dict[str, Kind] = {
@@ -29,7 +21,12 @@ _INFERRED_KINDS: dict[str, Kind] = {
     "integer": "integer",
     **dict.fromkeys(("boolean", "empty"), "logical"),
 }
-_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_HELD = {
+    **dict.fromkeys(("double", "integer"), "numbers"),
+    **dict.fromkeys(("date", "time"), "dates"),
+    "logical": "True or False",
+    "duration": "durations",
+}
 
 
 def as_value(column: Any, name: str) -> Value:
@@ -41,77 +38,71 @@ def as_value(column: Any, name: str) -> Value:
 
 
 def _converted(column: Any) -> Value:
-    if isinstance(column, pd.DataFrame):
-        return Numbers(column.to_numpy(dtype=float, na_value=np.nan), names=[str(label) for label in column.columns])
-    if isinstance(column, np.ma.MaskedArray):
-        return _converted(np.where(np.ma.getmaskarray(column), None, column.data.astype(object)))
-    if not isinstance(column, pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray):
+    if isinstance(column, pd.Series | pd.Index):
+        column = column.values if isinstance(column.dtype, np.dtype) else column.array
+    elif isinstance(column, Numbers | Factor):
+        return column
+    elif isinstance(column, pd.DataFrame):
+        return _matrix([column.iloc[:, place] for place in range(column.shape[1])], [*map(str, column.columns)])
+    elif isinstance(column, np.ma.MaskedArray):
+        column = np.array(column.tolist(), dtype=object)
+    elif not isinstance(column, np.ndarray | pd.api.extensions.ExtensionArray):
         column = _as_array(column)
     dtype = column.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind in _NUMBER_KINDS and 0 < column.ndim <= 2:
-        values = np.asarray(column.to_numpy() if isinstance(column, pd.Series) else column, dtype=float)
-        return Numbers(values, _NUMBER_KINDS[dtype.kind])
+    if column.ndim > 2:
+        raise ValueError(f"it has {column.ndim} dimensions.")
+    if isinstance(dtype, np.dtype) and dtype.kind in _NUMBER_KINDS and column.ndim:
+        return Numbers(np.asarray(column, dtype=float), _NUMBER_KINDS[dtype.kind])
     if column.ndim != 1:
-        return _converted(column.reshape(1)) if column.ndim == 0 else _converted(pd.DataFrame(column).to_numpy(float))
+        return _matrix(list(column.T)) if column.ndim else _converted(column.reshape(1))
     if isinstance(dtype, pd.CategoricalDtype):
-        categorical = pd.Categorical(column)
-        return _categorical(categorical.codes, categorical.categories, dtype.ordered)
+        return _categorical(column.codes, column.categories, dtype.ordered)
     if isinstance(dtype, pd.ArrowDtype) and dtype.type is pd.CategoricalDtype.type:
-        return _dictionary(pd.array(column).__arrow_array__())
+        codes, entries = dictionary_codes(column.__arrow_array__())
+        return _categorical(codes, pd.Index(entries, dtype=object), dtype.pyarrow_dtype.ordered)
     if isinstance(dtype, pd.PeriodDtype):
-        return _moments(pd.PeriodIndex(column).to_timestamp())
+        return from_datetimes(pd.PeriodIndex(column).to_timestamp())
     if dtype.kind in _NUMBER_KINDS:
         return Numbers(pd.Series(column).to_numpy(dtype=float, na_value=np.nan), _NUMBER_KINDS[dtype.kind])
     if dtype.kind == "M":
-        return _moments(pd.DatetimeIndex(column))
+        return from_datetimes(pd.DatetimeIndex(_from_arrow_times(column)))
     if dtype.kind == "m":
-        return Numbers(_counted(pd.TimedeltaIndex(column), DAY), "duration")
-    return _objects(*pd.factorize(column.array if isinstance(column, pd.Series | pd.Index) else column))
+        return from_timedeltas(pd.TimedeltaIndex(_from_arrow_times(column)))
+    try:
+        codes, distinct = coded(column)
+    except (TypeError, NotImplementedError):
+        raise TypeError("its cells are not single values. Give each part a column of its own.") from None
+    return _objects(codes, distinct)
+
+
+def _from_arrow_times(column: Any) -> Any:
+    """pandas would take Arrow's times one Python object at a time."""
+    if not isinstance(column.dtype, pd.ArrowDtype):
+        return column
+    return column.__arrow_array__().to_pandas(date_as_object=False)
+
+
+def _matrix(columns: list[Any], names: list[str] | None = None) -> Numbers:
+    values = [*map(_converted, columns)]
+    numbers = [each.values for each in values if isinstance(each, Numbers)]
+    if not numbers or len(numbers) < len(values):
+        raise TypeError("it is a table, and not one of numbers. Name one of its columns.")
+    return Numbers(np.array(numbers).T, names=names)
 
 
 def _as_array(column: Any) -> Any:
     if hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__"):
-        return from_arrow(column)
-    if isinstance(column, dict | set | frozenset):
-        raise TypeError(f"it is a {type(column).__name__}.")
+        return column_from_stream(column)
+    if isinstance(column, Mapping | Set | Iterator | slice) or callable(column):
+        raise TypeError(f"it is a {type(column).__name__}. Pass a list, an array or a Series.")
     return np.asarray(column) if hasattr(column, "__array__") else np.array(column, dtype=object)
 
 
-def from_arrow(column: Any) -> Any:
-    """A pandas array that wraps anything with Arrow's interface, such as a Polars series."""
-    pyarrow = arrow_library()
-    chunks = pyarrow.chunked_array(column if hasattr(column, "__arrow_c_stream__") else [pyarrow.array(column)])
-    if chunks.type == pyarrow.string_view():
-        chunks = chunks.cast(pyarrow.large_string())
-    return pd.arrays.ArrowExtensionArray(chunks)
-
-
-def arrow_library() -> Any:
-    try:
-        import pyarrow
-    except ImportError:
-        raise Misuse("reading Polars or Arrow data needs pyarrow: python -m pip install pyarrow") from None
-    return pyarrow
-
-
-def _dictionary(chunks: Any) -> Factor:
-    parts = [part for part in chunks.chunks if len(part)]
-    entries = [part.dictionary.to_pylist() for part in parts]
-    categories = pd.Index(list(dict.fromkeys(entry for each in entries for entry in each)), dtype=object)
-    codes = [
-        np.append(categories.get_indexer(each), -1)[part.indices.cast("int64").fill_null(-1).to_numpy()]
-        for part, each in zip(parts, entries, strict=True)
-    ]
-    return _categorical(np.concatenate([np.empty(0, np.intp), *codes]), categories, chunks.type.ordered)
-
-
 def _categorical(codes: Array, categories: Any, ordered: bool) -> Factor:
-    labels = categories.tolist()
-    if not all(type(label) is str for label in labels):
-        labels = [*map(str, labels)] if isinstance(labels[0], pd.Interval) else strings(_converted(categories))
-        merged = relabelled(Factor(codes, labels), labels)
-        codes, labels = merged.codes, merged.levels
-    return Factor(codes, labels, bool(ordered))
+    factor = Factor(codes, categories.tolist())
+    if not all(type(label) is str for label in factor.levels):
+        factor = relabelled(factor, strings(_converted(categories)))
+    return Factor(factor.codes, factor.levels, bool(ordered))
 
 
 def _objects(codes: Array, distinct: Any) -> Value:
@@ -126,72 +117,66 @@ def _objects(codes: Array, distinct: Any) -> Value:
     elif inferred in ("date", "datetime", "datetime64"):
         zones = {getattr(each, "tzinfo", None) is None for each in distinct}
         if len(zones) > 1:
-            raise ValueError("some of its times have a zone and others have none.")
-        numbers = _moments(pd.DatetimeIndex(pd.to_datetime(distinct, utc=zones == {False})))
+            raise ValueError("only some of its times have a zone. Convert it with pd.to_datetime(..., utc=True).")
+        numbers = from_datetimes(pd.DatetimeIndex(pd.to_datetime(distinct, utc=zones == {False})))
     elif inferred in ("timedelta", "timedelta64"):
-        numbers = Numbers(_counted(pd.TimedeltaIndex(distinct), DAY), "duration")
-    elif odd := [each for each in distinct if not isinstance(each, str) and not _is_real(each)]:
-        dated = isinstance(odd[0], datetime.date)
-        hint = " Convert it with pd.to_datetime(..., errors='coerce')." if dated else ""
-        raise TypeError(f"it holds {str(odd[0])[:40]}, which is a {type(odd[0]).__name__}.{hint}")
-    elif any(isinstance(each, str) for each in distinct):
-        labels = [each if isinstance(each, str) else strings(_converted(each))[0] for each in distinct]
-        return relabelled(Factor(codes, labels), labels)  # type: ignore[arg-type]
+        numbers = from_timedeltas(pd.TimedeltaIndex(distinct))
+    elif not all(map(_is_real, distinct)):
+        return relabelled(Factor(codes, ()), map(_label, distinct))
     else:
         numbers = Numbers(distinct.astype(float))
     return numbers.holding(np.append(numbers.values, np.nan).take(codes))
 
 
+def _label(each: object) -> str | None:
+    """An element of a column that is not all numbers. SAS and HDF5 files give their text as bytes."""
+    if isinstance(each, str | pd.Interval):
+        return str(each)
+    if isinstance(each, bytes):
+        return each.decode(errors="backslashreplace")
+    if _is_real(each):
+        return strings(_converted(each))[0]
+    way = "pd.to_datetime(..., errors='coerce')" if isinstance(each, datetime.date) else ".astype(str), or to numbers"
+    raise TypeError(f"it holds the {type(each).__name__} {str(each)[:40]}. Convert it with {way}.")
+
+
 def _is_real(value: object) -> bool:
-    return hasattr(value, "__float__") and not isinstance(value, np.complexfloating | np.ndarray)
-
-
-def _counted(index: Any, unit: float) -> Array:
-    """Times or durations in units of so many seconds. Whole seconds are split off first, so they stay exact."""
-    seconds, rest = np.divmod(index.asi8, _PER_SECOND[index.unit])
-    return np.where(index.isna(), np.nan, (seconds + rest / _PER_SECOND[index.unit]) / unit)
-
-
-def _moments(index: Any) -> Numbers:
-    seconds = _counted(index, 1)
-    if index.tz is None and not (seconds % DAY > 0).any():
-        return Numbers(seconds / DAY, "date")
-    return Numbers(seconds, "time", zone=index.tz and _zone_name(index.tz))
-
-
-def _zone_name(zone: datetime.tzinfo) -> str:
-    return f"dateutil/{zone._filename}" if hasattr(zone, "_filename") else str(zone)
+    return hasattr(value, "__float__") and not isinstance(value, np.complexfloating | np.ndarray | np.timedelta64)
 
 
 def conformed(value: Value, like: Value, name: str) -> Value:
     """New data in the type, unit and levels that the column had in the fit."""
     if isinstance(like, Factor):
-        coded = as_text(value)
+        words = as_text(value)
         if like.text:
-            return coded
-        levels = list(dict.fromkeys([*like.levels, *coded.used()]))
-        return Factor(coded.recoded(levels), levels, like.ordered)
+            return words
+        levels = list(dict.fromkeys([*like.levels, *words.used()]))
+        return Factor(words.recoded(levels), levels, like.ordered)
     if value.missing().all():
         return like.holding(np.full((len(value), *like.values.shape[1:]), np.nan))
     dated = like.kind in ("date", "time")
     if isinstance(value, Factor):
-        if dated:
-            value = as_moment(value, "time")
-        elif not value.text and (numbers := pd.to_numeric(value.levels, errors="coerce")).dtype.kind in "if":
-            value = Numbers(value.spread(numbers))
-        if isinstance(value, Factor) or value.missing().all():
-            raise Misuse(f"{name} held numbers in the fit, but here it is text.")
-    if dated != (value.kind in ("date", "time")):
-        raise Misuse(f"{name} held {'dates' if dated else 'numbers'} in the fit, and must do so here.")
-    if not dated:
-        truths = like.kind == "logical" and np.isin(value.values[~value.missing()], (0, 1)).all()
-        whole = like.kind == "integer" and not (value.values % 1 > 0).any()
-        return like.holding(value.values) if truths or whole or like.kind == "double" else Numbers(value.values)
-    seconds = value.values * (DAY if value.kind == "date" else 1)
-    if like.zone and not value.zone:
-        clock = moments(Numbers(seconds, "time")).tz_localize(None)
-        seconds = _counted(clock.tz_localize(like.zone, ambiguous="NaT", nonexistent="NaT"), 1) + seconds % 1
-    return like.holding(seconds / DAY if like.kind == "date" else seconds)
+        value = _from_text(value, dated, name)
+    if dated != (value.kind in ("date", "time")) or (value.kind == "duration" != like.kind):
+        raise Misuse(f"{name} held {_HELD[like.kind]} in the fit, and here it holds {_HELD[value.kind]}. Convert it.")
+    if dated:
+        return in_unit_of(like, value)
+    truths = like.kind == "logical" and np.isin(value.values[~value.missing()], (0, 1)).all()
+    whole = like.kind == "integer" and not (value.values % 1 > 0).any()
+    return (
+        like.holding(value.values) if truths or whole or like.kind in ("double", "duration") else Numbers(value.values)
+    )
+
+
+def _from_text(value: Factor, dated: bool, name: str) -> Numbers:
+    """Dates that were typed as text, or numbers that are held as categories."""
+    numbers = as_moment(value, "time") if dated else Numbers(value.spread(pd.to_numeric(value.levels, errors="coerce")))
+    unread = ~value.missing() & (numbers.missing() | (value.text and not dated))
+    if unread.any():
+        held, convert = ("dates", "pd.to_datetime") if dated else ("numbers", "pd.to_numeric")
+        example = value.take(unread).used()[0]
+        raise Misuse(f"{name} held {held} in the fit, and here it has the text {example!r}. Convert it with {convert}.")
+    return numbers
 
 
 def as_python(value: Value) -> Any:

@@ -1,38 +1,97 @@
-"""Telling measurements that were read as text from a real factor."""
+"""Telling measurements and dates that were read as text from a real factor."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 
+from regress.errors import listing
+
 _CODE = re.compile(r"\d+")
 _PLAIN = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+# A number as a person or a spreadsheet writes it: (1,234.50), 12 %, -$3, 1.234,5 €.
 _DRESSED = re.compile(
-    r"\s*[-+−(]?\s*[$€£¥₹]?\s*[-+−]?(\d{1,3}([ ,.'\xa0\u202f]\d{3})+|\d+)([.,]\d+)?\s*[%$€£¥₹]?\)?\s*"
+    r"\s*[-+−(]?\s?[$€£¥₹]?\s*[-+−]?(\d{1,3}([ ,.'’\xa0\u202f]\d{3}|,\d\d(?=,))+|\d*(?=[.,]\d)|\d+)([.,]\d+)?"
+    r"([eE][-+]\d+)?\s?[%$€£¥₹]?\)?\s*"
+)
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}(?!\d))\d+\D*$|^\W*0,")
+_WITH_UNIT = re.compile(r"\s*-?[\d.,]*\d\s?([^\d\s.,][^\d]{0,7})")
+_DATE = re.compile(
+    r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?)([ T]\d\d?:.*)?\s*"
 )
 _MANY = 10
 _FEW = 5
+# A column with more distinct values is judged by an even sample of them.
+_MOST_READ = 200
 
 
 def misread_numbers(levels: Sequence[str], rows: int, name: str) -> str | None:
-    """What to tell the user, if this text has many distinct values and nearly all of them are numbers."""
+    """What to tell the user, if this text is about to become a factor by mistake."""
+    found = misreading(levels, rows, name)
+    return found and f"{found} If you mean a factor of {len(levels):,} levels, write factor({name})."
+
+
+def misreading(levels: Sequence[str], rows: int, name: str) -> str | None:
+    """The cause and the cure, if this text has many distinct values and nearly all of them are numbers.
+
+    Whole numbers, doses and dates make good labels too. So they are suspect only if they hardly ever repeat.
+    """
     if len(levels) < _FEW:
         return None
+    sample, hardly_repeat = _sample(levels), len(levels) > max(0.8 * rows, _MANY)
+    others = sum(not _PLAIN.fullmatch(level) and not _DRESSED.fullmatch(level) for level in sample)
+    numbers = round(len(levels) * (1 - others / len(sample)))
+    if others <= max(2, len(sample) / 5) and numbers >= (_FEW if numbers > rows / 2 else _MANY):
+        return _numbers_as_text(levels, name) if hardly_repeat or not all(map(_CODE.fullmatch, levels)) else None
+    if not hardly_repeat:
+        return None
+    if date := date_among(levels):
+        return f"{name} holds dates as text, such as {date!r}. For a trend, convert it with pd.to_datetime."
+    measures = [found for level in sample if (found := _WITH_UNIT.fullmatch(level))]
+    if len(measures) >= 0.8 * len(sample) and len({found[1] for found in measures}) == 1:
+        return f"{name} holds numbers with a unit, such as {measures[0][0]!r}. {_stripping(measures[0][0])}"
+    return None
+
+
+def date_among(levels: Sequence[str]) -> str | None:
+    """One of these labels, if nearly all of them are dates."""
+    sample = _sample(levels)
+    dates = [*filter(_DATE.fullmatch, sample)]
+    return dates[0] if dates and len(dates) >= 0.8 * len(sample) else None
+
+
+def _sample(levels: Sequence[str]) -> Sequence[str]:
+    return levels[:: 1 + len(levels) // _MOST_READ]
+
+
+def _numbers_as_text(levels: Sequence[str], name: str) -> str:
     unplain = [level for level in levels if not _PLAIN.fullmatch(level)]
-    others = [level for level in unplain if not _DRESSED.fullmatch(level)]
-    numbers = len(levels) - len(others)
-    if len(others) > max(2, len(levels) / 5) or numbers < (_FEW if numbers > rows / 2 else _MANY):
-        return None
-    if all(map(_CODE.fullmatch, levels)) and not numbers > max(0.8 * rows, _MANY):
-        return None
-    if len(unplain) > len(others):
-        dressed = next(level for level in unplain if level not in others)
-        cause = f"because of values such as {dressed!r}"
-        mend = "Strip the signs, or read the file with decimal=',' or thousands=','"
+    dressed = [level for level in unplain if _DRESSED.fullmatch(level)]
+    words = [repr(level) for level in unplain if not _DRESSED.fullmatch(level)]
+    if not unplain:
+        return f"{name} holds numbers as text, such as {levels[0]!r}. Convert it with pd.to_numeric."
+    if not dressed:
+        return (
+            f"{name} holds numbers as text, because of {listing(words)}. "
+            "To make such values missing, convert it with pd.to_numeric(..., errors='coerce')."
+        )
+    example = next(filter(_DECIMAL_COMMA.search, dressed), dressed[0])
+    cause = f"{name} holds numbers as text, because of {listing([repr(example), *words], 3)} and the like."
+    marks = set("".join(dressed)) - set("0123456789eE+-")
+    if not marks <= {",", "."}:
+        return f"{cause} {_stripping(example)}"
+    options = ["decimal=','"] if _DECIMAL_COMMA.search(example) else ["thousands=','"] if "," in marks else []
+    if "." in marks and options != ["thousands=','"]:
+        options.append("thousands='.'")
+    if words:
+        options.append(f"na_values=[{listing(words)}]")
+    return f"{cause} Read the file with {', '.join(options)}."
+
+
+def _stripping(example: str) -> str:
+    """The code that makes numbers of text like this. An accountant's brackets mean minus."""
+    if _DECIMAL_COMMA.search(example):
+        changes = "{'[(−]': '-', '[^-(−0-9,]': '', ',': '.'}"
     else:
-        cause = f"because of {others[0]!r}" if others else f"such as {levels[0]!r}"
-        mend = "Convert it with pd.to_numeric(..., errors='coerce')"
-    return (
-        f"{name} holds numbers as text, {cause}, so it would be a factor of {len(levels):,} levels. "
-        f"{mend}; or write factor({name}) if you mean that."
-    )
+        changes = "{'[(−]': '-', '[^-(−0-9.]': ''}"
+    return f"Convert it with pd.to_numeric(column.replace({changes}, regex=True), errors='coerce')."

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from regress.data.columns import arrow_library, from_arrow
+from regress.data.arrow import frame_from_stream
 from regress.errors import RegressError
 from regress.language.values import Misuse
 
@@ -19,48 +19,53 @@ _MOST_CELLS_COPIED = 2_000_000
 
 
 class Table:
-    """Columns by name. `index` holds the row labels, and is None for a dict of bare arrays."""
+    """Columns by name or position. `index` holds the row labels, and is None for a dict of bare arrays.
+
+    `absent` has those of the `names` that the user's table had and this copy of it lacks.
+    """
 
     __slots__ = ("_repeats", "_source", "absent", "framed", "index", "labels", "names")
 
-    def __init__(self, source: Any, absent: Collection[str] = ()) -> None:
-        """`absent` names the columns that the user's table had and this copy of it lacks."""
-        self._source, self.absent = source, absent
-        self.framed = isinstance(source, pd.DataFrame)
+    def __init__(self, source: Any) -> None:
+        self._source, self.framed = source, isinstance(source, pd.DataFrame)
+        self.absent: Collection[str] = ()
         if self.framed:
-            self.labels, self.index = source.columns.tolist(), source.index
+            self.labels, index = source.columns.tolist(), source.index
         else:
             self.labels = list(source)
-            self.index = next((each.index for each in source.values() if isinstance(each, pd.Series)), None)
+            index = next((each.index for each in source.values() if isinstance(each, pd.Series)), None)
+        # A view has names of its own, which are all that can be changed in an index.
+        self.index = None if index is None else index.view()
         self.names = [label if type(label) is str else _name(label) for label in self.labels]
         self._repeats = len(set(self.names)) < len(self.names)
 
+    @classmethod
+    def of_some(cls, names: Sequence[str], columns: Mapping[str, Any], index: Any) -> Table:
+        """A table with only these `columns`. The other `names` keep their places, so positions mean what they did."""
+        table = cls(columns)
+        table.labels = table.names = list(names)
+        table.index, table.absent = index, set(names) - set(columns)
+        return table
+
     def column(self, position: int) -> Any:
-        name = self.names[position]
+        name, label = self.names[position], self.labels[position]
+        if name in self.absent:
+            raise Misuse(f"the model did not keep the column {name!r}. Pass the data again, as in update(data=...).")
         if self._repeats and self.names.count(name) > 1:
             raise Misuse(f"{self.names.count(name)} columns are called {name!r}. Rename all but one.")
-        return self._source[self.labels[position]]
+        return self._source.iloc[:, position] if self.framed and label is not name else self._source[label]
 
     def snapshot(self, used: Collection[str]) -> Table:
         """A table that later changes to the user's cannot reach. If copying it all would be dear, just `used`."""
-        source, framed = self._source, self.framed
-        if framed and _COPY_ON_WRITE:
-            kept = copy.copy(self)
+        source, kept = self._source, copy.copy(self)
+        if self.framed and _COPY_ON_WRITE:
             kept._source = source.copy(deep=False)
-            return kept
-        cells = (
-            source.size if framed else sum(len(each) for each in source.values() if hasattr(each, "ndim") and each.ndim)
-        )
-        wanted = [
-            cells <= _MOST_CELLS_COPIED or name in used or not framed and _immutable(source[label])
-            for name, label in zip(self.names, self.labels, strict=True)
-        ]
-        absent = [*self.absent, *(name for name, keep in zip(self.names, wanted, strict=True) if not keep)]
-        if framed:
-            return Table(source.copy() if all(wanted) else source.loc[:, wanted], absent)
-        return Table(
-            {label: _own(source[label]) for label, keep in zip(self.labels, wanted, strict=True) if keep}, absent
-        )
+        elif (source.size if self.framed else sum(map(_cells, source.values()))) <= _MOST_CELLS_COPIED:
+            kept._source = source.copy() if self.framed else {label: _own(each) for label, each in source.items()}
+        else:
+            columns = {name: _own(self.column(place)) for place, name in enumerate(self.names) if name in used}
+            return Table.of_some(self.names, columns, self.index)
+        return kept
 
 
 def as_table(data: Any, argument: str = "data") -> Table:
@@ -70,25 +75,25 @@ def as_table(data: Any, argument: str = "data") -> Table:
         return Table({name: data[name] for name in data.dtype.names})
     if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.Series):
         try:
-            return Table(_from_stream(data))
-        except (Misuse, ValueError, TypeError) as error:
-            raise RegressError(f"{argument} cannot be read as a table: {error}") from None
-    hint = " Read the file first, as with pd.read_csv." if isinstance(data, str) or hasattr(data, "__fspath__") else ""
+            return Table(frame_from_stream(data))
+        except (Misuse, ValueError, TypeError, NotImplementedError) as error:
+            raise RegressError(
+                f"{argument} cannot be read as a table: {error}. Select just the columns needed."
+            ) from None
     raise RegressError(
-        f"{argument} must be a data frame (pandas, Polars or Arrow) or a dict of columns, not {type(data).__name__}.{hint}"
+        f"{argument} must be a data frame (pandas, Polars or Arrow) or a dict of columns, "
+        f"not {type(data).__name__}.{_way_to_a_table(data)}"
     )
 
 
-def _from_stream(data: Any) -> Any:
-    table = arrow_library().table(data)
-    columns = [
-        # The dictionary of a Polars Categorical is in no order of the user's, so it counts as text.
-        column.cast("large_string") if any(b"_PL_CATEGORICAL" in key for key in field.metadata or ()) else column
-        for field, column in zip(table.schema, table.columns, strict=True)
-    ]
-    frame = pd.DataFrame(dict(enumerate(map(from_arrow, columns))), copy=False)
-    frame.columns = table.column_names
-    return frame
+def _way_to_a_table(data: Any) -> str:
+    if isinstance(data, str) or hasattr(data, "__fspath__"):
+        return " Read the file first, as with pd.read_csv."
+    if isinstance(data, pd.Series):
+        return " For a row, pass .to_dict(); for a column, .to_frame()."
+    if isinstance(data, np.ndarray | list | tuple):
+        return " Name its columns, as in pd.DataFrame(..., columns=[...])."
+    return " Call its .collect() first." if hasattr(type(data), "collect") else ""
 
 
 def _name(label: object) -> str:
@@ -96,9 +101,20 @@ def _name(label: object) -> str:
     return ".".join(str(part) for part in label if part != "") if isinstance(label, tuple) else str(label)
 
 
-def _immutable(column: Any) -> bool:
+def _is_shared_safely(column: Any) -> bool:
     return _COPY_ON_WRITE and isinstance(column, pd.Series)
 
 
+def _cells(column: Any) -> int:
+    """How many values a copy of this column would copy."""
+    if isinstance(column, np.ndarray | pd.Series) and not _is_shared_safely(column):
+        return column.size
+    return len(column) if isinstance(column, list) else 0
+
+
 def _own(column: Any) -> Any:
-    return column.copy(deep=False) if _immutable(column) else copy.copy(column)
+    if isinstance(column, pd.Series | pd.DataFrame):
+        return column.copy(deep=not _COPY_ON_WRITE)
+    if isinstance(column, pd.api.extensions.ExtensionArray):
+        return column.copy()
+    return copy.copy(column) if hasattr(column, "__setitem__") else column

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -15,6 +16,13 @@ from regress.data.tables import Table, as_table
 from regress.errors import listing, suggestion
 from regress.language.deparse import name_text
 from regress.language.values import Factor, Misuse, Numbers, Value
+
+# With no data, the rows take their labels from a Series. They are kept among the variables, under a name that none has.
+ROW_LABELS = ""
+
+
+def not_stored() -> None:
+    """Stands among a stored model's variables for each function that it took from `env`."""
 
 
 class Workspace:
@@ -34,9 +42,9 @@ class Workspace:
     ) -> None:
         """`known` holds the variables and functions that an earlier fit took from its `env`. They come first."""
         self.table, self.name, self._env, self._like = table, name, env, like or {}
-        self.index = None if table is None else table.index
         self.columns: dict[str, Value] = {}
         self.variables: dict[str, Any] = dict(known or ())
+        self.index = self.variables.get(ROW_LABELS) if table is None else table.index
         self._positions = {} if table is None else dict(zip(table.names, range(len(table.names)), strict=True))
 
     @property
@@ -49,8 +57,6 @@ class Workspace:
     def value(self, name: str) -> Value | None:
         if name in self._positions:
             return self._column(name)
-        if self.table is not None and name in self.table.absent:
-            return None
         if name not in self.variables:
             found = self._env.get(name)
             if found is None or callable(found) or isinstance(found, ModuleType):
@@ -59,30 +65,53 @@ class Workspace:
         value = self.variables[name]
         return None if callable(value) else value
 
+    def already_read(self, name: str) -> Any:
+        """The column or variable of this name if an expression has read it, and otherwise None."""
+        return self.columns.get(name, self.variables.get(name))
+
     def is_table(self, name: str) -> bool:
         if name in self._positions:
             return False
         if (self.table is not None and name == self.name) or any(key.startswith(f"{name}$") for key in self._like):
             return True
         found = self._env.get(name)
-        tabular = isinstance(found, pd.DataFrame | Mapping) or hasattr(found, "__arrow_c_stream__")
+        tabular = isinstance(found, pd.DataFrame | Mapping) or hasattr(found, "__arrow_c_stream__") or _is_model(found)
         return (tabular and not isinstance(found, pd.Series)) or any(
             key.startswith(f"{name}$") for key in self.variables
         )
+
+    def _source(self, table: str) -> Table:
+        if self.table is not None and table == self.name:
+            return self.table
+        found = self._env.get(table, {})
+        if _is_model(found):
+            found = {"residuals": found.residuals, "resid": found.residuals} | dict.fromkeys(
+                ("fitted.values", "fitted"), found.fitted_values
+            )
+        return as_table(found, table)
+
+    def header(self, table: str) -> list[str]:
+        return self._source(table).names
+
+    def row_labels(self, table: str) -> Value:
+        source = self._source(table)
+        if source.index is None:
+            return as_value(pd.RangeIndex(len(self.member(table, 0))), table)
+        return as_value(source.index.to_flat_index(), f"the index of {table}")
 
     def member(self, table: str, column: str | int) -> Value:
         key = f"{table}${column}"
         if key in self.variables:
             return self.variables[key]
         own = self.table is not None and (table == self.name or key in self._like)
-        source = self.table if own and self.table else as_table(self._env.get(table, {}), table)
+        source = self.table if own and self.table else self._source(table)
         if isinstance(column, int) and own and self._like:
             raise Misuse("a column that the formula takes by position cannot be found in new data. Use its name.")
         if isinstance(column, int) and column >= len(source.names):
             raise Misuse(f"{table} has only {len(source.names)} columns.")
         name = source.names[column] if isinstance(column, int) else column
         if name not in source.names:
-            raise Misuse(f"no column {name!r} in {self.name if own else table}.{suggestion(name, source.names)}")
+            raise Misuse(f"no column {name!r} in {self.name if own else table}.{_what_was_meant(name, source.names)}")
         if own:
             self.columns[key] = self._column(name, self._like.get(key))
             return self.columns[key]
@@ -90,12 +119,15 @@ class Workspace:
         return self.variables[key]
 
     def function(self, name: str) -> Callable[..., Value] | None:
-        found = self.variables.get(name)
-        if not callable(found) and not isinstance(self._env, Caller):
-            found = self._env.get(name)
+        found = known = self.variables.get(name)
+        if not callable(known) or known is not_stored:
+            found = None if isinstance(self._env, Caller) else self._env.get(name)
         if not callable(found):
+            if known is not_stored:
+                raise Misuse(f'a stored model does not keep functions. Pass {name}() again: env={{"{name}": {name}}}.')
             return None
-        self.variables.setdefault(name, found)
+        if known is None or known is not_stored:
+            self.variables[name] = found
 
         def call(*arguments: Value, **keywords: Value) -> Value:
             try:
@@ -109,15 +141,9 @@ class Workspace:
     def unknown(self, name: str) -> str:
         if self.table is None:
             return f"no variable {name!r}, and no data were given.{suggestion(name, map(str, self._env))}"
-        if name in self.table.absent:
-            return f"the model did not keep the column {name!r}. Pass the data again, as data=."
         if self.index is not None and name in self.index.names:
             return f"{name!r} is the index of {self.name}, not a column. Use {self.name}.reset_index()."
-        names = self.table.names
-        hint = suggestion(name, names)
-        if spaced := next((each for each in names if each.startswith(name) and name_text(each) != each), None):
-            hint = f" Did you mean {name_text(spaced)}, in backticks?"
-        return f"no column {name!r} in {self.name}.{hint or f' It has {listing(names, 10) or None}.'}"
+        return f"no column {name!r} in {self.name}.{_what_was_meant(name, self.table.names)}"
 
     def given(self, column: Any, argument: str) -> Value:
         """An array or a Series that was passed as an argument, lined up with the rows."""
@@ -140,10 +166,35 @@ class Workspace:
         """A Series with a value for each row is lined up by label. A shorter one, such as knots, is just a vector."""
         if isinstance(found, pd.Series | pd.DataFrame):
             if self.index is None and len(found) >= self.rows:
-                self.index = found.index
+                self.index = self.variables[ROW_LABELS] = found.index.view()
             if self.index is not None and len(found) >= len(self.index):
                 return self.given(found, name)
         return _copy(as_value(found, name))
+
+
+def _what_was_meant(name: str, names: Sequence[str]) -> str:
+    """The column that a name was probably meant for, or why the table lacks it."""
+    if len(names) == 1 and name in names[0] and (separator := re.search(r"[;\t|,]", names[0])):
+        return f" Its only column is {names[0][:60]!r}: read the file with sep={separator[0]!r}."
+    # R's read.csv puts a dot for each character that a name cannot have.
+    letters = _letters(name)
+    alike = [each for each in names if _letters(each) == letters]
+    alike += [each for each in names if each.strip().startswith(name) and name_text(each) != each]
+    if alike and name_text(alike[0]) != alike[0]:
+        return f" Did you mean {name_text(alike[0])}, with the backticks?"
+    if hint := suggestion(name, alike or names):
+        return hint
+    if 2 * sum(bool(re.match(r"Unnamed: \d|[-\d.]+$", each)) for each in names) >= len(names) > 0:
+        return f" It has {listing(names)}. If the file's header is on another line or absent, set header= or names=."
+    return f" It has {listing(names, 10) or 'no columns'}."
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def _is_model(found: object) -> bool:
+    return hasattr(type(found), "fitted_values")
 
 
 def _copy(value: Value) -> Value:

@@ -14,7 +14,6 @@ from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, listing, warn
 from regress.formula import refusals
 from regress.formula.terms import Terms
-from regress.language.evaluator import evaluate
 from regress.language.functions.factors import in_use
 from regress.language.indexing import positions
 from regress.language.memory import Memory
@@ -64,10 +63,11 @@ def model_frame(terms: Terms, arguments: RowArguments, workspace: Workspace, mem
         ("offset", arguments.offset),
     ]
     sources = [(name, source) for name, source in named if source is not None]
-    values = [evaluate(source, workspace, memory) if isinstance(source, Node) else source for _, source in sources]
+    values = [refusals.evaluated(source, workspace, memory) for _, source in sources]
     used = {variable for term in terms.terms for variable in term}
     summands = [*terms.offsets, *([len(values) - 1] if arguments.offset is not None else [])]
     numeric = [0, *terms.offsets, *range(len(terms.variables), len(values))]
+    refusals.check_response(terms.variables[0], workspace)
     refusals.check_shapes(sources, values, numeric)
     _check_text(terms, values, used, memory)
 
@@ -123,7 +123,7 @@ def _check_text(terms: Terms, values: Sequence[Value], used: set[int], memory: M
 
 def _subset(source: Node | Value, count: int, workspace: Workspace, memory: Memory) -> tuple[Array, Array]:
     """The positions picked, and which of them only because the condition is missing. R counts those as incomplete."""
-    value = evaluate(source, workspace, memory) if isinstance(source, Node) else source
+    value = refusals.evaluated(source, workspace, memory)
     if isinstance(value, Factor):
         labels = refusals.row_labels(workspace.index, np.arange(count))
         picked = value.recoded(labels)

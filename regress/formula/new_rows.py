@@ -55,21 +55,22 @@ def new_frame(
             )
     count = workspace.rows or max(map(len, values.values()), default=0)
 
-    frame = ModelFrame([Numbers(np.zeros(count))] * len(terms.variables), count, complete=np.ones(count, dtype=bool))
+    complete = np.ones(count, dtype=bool)
+    frame = ModelFrame([Numbers(np.zeros(count))] * len(terms.variables), count, complete=complete)
     for place, value in values.items():
         node = nodes[place]
         if len(value) == 1 and workspace.index is None:
             value = value.take(np.zeros(count, dtype=np.intp))
         if len(value) != count:
-            raise node.error(f"this has {counted(len(value), 'value')}, but the new data have {counted(count, 'row')}.")
+            size = counted(len(value), "value")
+            raise node.error(f"{deparse(node)} has {size}, but the new data have {counted(count, 'row')}.")
         missing = value.missing()
-        frame.complete &= ~(missing if missing.ndim == 1 else missing.any(axis=1))
+        complete &= ~(missing if missing.ndim == 1 else missing.any(axis=1))
         if place in design.levels:
             frame.values[place] = _in_levels(value, design, place)
         elif isinstance(value, Factor) or value.values.size != count * widths.get(place, 1):
-            raise node.error(
-                f"this must be {counted(widths.get(place, 1), 'column')} of numbers, as it was in the fit."
-            )
+            size = counted(widths.get(place, 1), "column")
+            raise node.error(f"{deparse(node)} must be {size} of numbers, as it was in the fit.")
         elif place in widths:
             frame.values[place] = value
         else:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from regress.data.misread import misread_numbers
+from regress.data.misread import misreading
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, listing
-from regress.language.deparse import name_text, number_text
-from regress.language.tree import Name, Node, names_in
+from regress.language.deparse import deparse, name_text, number_text
+from regress.language.evaluator import evaluate
+from regress.language.memory import Memory
+from regress.language.tree import Call, Constant, Name, Node, names_in, walk
 from regress.language.values import Array, Factor, Numbers, Value
 
 
@@ -29,6 +31,46 @@ def _rows(found: Array, positions: Array | None, workspace: Workspace) -> str:
     return f"{counted(len(found), 'row')} ({listing(labels)})"
 
 
+def evaluated(source: Node | Value, workspace: Workspace, memory: Memory) -> Value:
+    """The value of an expression. If numbers that were read as text make it fail, or mislead it, that is said."""
+    if not isinstance(source, Call):
+        return evaluate(source, workspace, memory) if isinstance(source, Node) else source
+    try:
+        value = evaluate(source, workspace, memory)
+    except RegressError as error:
+        if "text" in str(error):
+            _check_not_misread(walk(source), workspace)
+        raise
+    for node in walk(source):
+        # R would compare "10.5" with 5 as it compares words.
+        if isinstance(node, Call) and node.function in ("<", ">", "<=", ">=") and any(map(_is_number, node.arguments)):
+            _check_not_misread(node.arguments, workspace)
+    return value
+
+
+def _is_number(node: Node) -> bool:
+    if isinstance(node, Call) and node.function == "-" and len(node.arguments) == 1:
+        node = node.arguments[0]
+    return isinstance(node, Constant) and not isinstance(node.value, str)
+
+
+def _check_not_misread(nodes: Iterable[Node], workspace: Workspace) -> None:
+    for node in nodes:
+        value = workspace.already_read(node.name) if isinstance(node, Name) else None
+        if isinstance(value, Factor) and value.text and (found := misreading(value.levels, len(value), deparse(node))):
+            raise node.error(found) from None
+
+
+def check_response(response: Node, workspace: Workspace) -> None:
+    """What its values don't show: that it is a constant, or that `cbind` has turned a factor into its codes."""
+    if _is_number(response):
+        raise response.error(f"the response is a constant. For a column with that label, write `{deparse(response)}`.")
+    for node in response.arguments if isinstance(response, Call) and response.function == "cbind" else ():
+        value = workspace.already_read(node.name) if isinstance(node, Name) else None
+        if isinstance(value, Factor) or (isinstance(node, Call) and node.function.endswith(("factor", "ordered"))):
+            raise node.error(f"the response {deparse(node)} is a factor, and must be numbers.")
+
+
 def check_shapes(
     sources: Sequence[tuple[str, Node | Value]], values: Sequence[Value], numeric: Collection[int]
 ) -> None:
@@ -38,7 +80,7 @@ def check_shapes(
         name, source = sources[place]
         if len(value) != count:
             problem = f"{name} has {counted(len(value), 'value')}, but {sources[0][0]} has {count:,}."
-            raise _refusal(source, problem)
+            raise _refusal(source, f"{problem} Each needs one for every row, before subset and missing values.")
         if isinstance(value, Numbers):
             shape = value.values.shape
             if len(shape) == 2 and (not shape[1] or (place and place in numeric and shape[1] > 1)):
@@ -49,11 +91,12 @@ def check_shapes(
 
 def _not_numeric(subject: str, name: str, value: Factor) -> str:
     levels = value.used()
-    misread = misread_numbers(levels, len(value), name)
-    if misread is not None:
-        return f"{subject} must be numbers. {misread.split('; or write')[0]}."
+    if found := misreading(levels, len(value), name):
+        return found
     kind = "text" if value.text else "a factor"
-    hint = f' For the share of one level, write I({name} == "{levels[-1]}").' if levels and subject != name else ""
+    hint = " Convert it with pd.to_numeric."
+    if levels and subject != name and not any(level[:1].isdigit() for level in levels):
+        hint = f" For the share of one level, write I({name} == {deparse(Constant(levels[-1]))})."
     return f"{subject} is {kind} ({listing([*map(repr, levels[:6])])}), and must be numbers.{hint}"
 
 
@@ -65,7 +108,7 @@ def check_finite(name: str, source: Node | Value, value: Value, positions: Array
     for column in names_in(source) if isinstance(source, Node) and not isinstance(source, Name) else ():
         raw = workspace.columns.get(column)
         if isinstance(raw, Numbers) and raw.values.ndim == 1 and len(raw) > (at := _in_data(found, positions)).max():
-            culprit = raw.values[at[0]]
+            culprit = float(raw.values[at[0]])
             if (raw.values[at] == culprit).all() and (not cause or culprit == 0):
                 cause = f", where {column} is {number_text(culprit)}"
                 relation = ">" if culprit == np.nanmin(raw.values) else "!="
@@ -84,13 +127,17 @@ def check_weights(weights: Array, positions: Array | None, workspace: Workspace)
         raise RegressError(f"weights are negative in {rows}. A weight is 0 or more; 0 leaves a row out.")
 
 
-def missing_in(gaps: dict[str, int]) -> str:
+def missing_in(gaps: dict[str, int], most: int | None = 8) -> str:
     """'x is missing in 3 rows, z in 1'."""
     (name, count), *others = sorted(gaps.items(), key=lambda gap: -gap[1])
-    return listing([f"{name} is missing in {counted(count, 'row')}", *(f"{n} in {c:,}" for n, c in others)], 8)
+    parts = [f"{name} is missing in {counted(count, 'row')}", *(f"{n} in {c:,}" for n, c in others)]
+    return listing(parts, most or len(parts))
 
 
 def no_rows(deleted: int, gaps: dict[str, int] | None, subset: bool) -> RegressError:
     if gaps:
-        return RegressError(f"none of the {counted(deleted, 'row')} is complete: {missing_in(gaps)}.")
-    return RegressError("subset picks no rows." if subset else "the data have no rows.")
+        worst = max(gaps, key=gaps.__getitem__)
+        return RegressError(
+            f"none of the {counted(deleted, 'row')} is complete: {missing_in(gaps)}. Leave out {worst}, or fill it in."
+        )
+    return RegressError("subset picks no rows. Check its condition." if subset else "the data have no rows.")

@@ -1,9 +1,149 @@
-"""What was done with the data."""
+"""`explain`: what was done with the data."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from regress.core.aliasing import only_nearly
+from regress.core.equations import cleaned_relations
+from regress.data.misread import date_among
+from regress.errors import counted, listing
+from regress.formula.design import INTERCEPT, Design
+from regress.formula.refusals import missing_in
+from regress.language.contrasts import Contrasts
+from regress.language.deparse import name_text, number_text
+from regress.language.values import Array, Numbers
 from regress.model.fitted import Fitted
+from regress.results.explanation import Explanation
+
+# A subject, and what is said of it.
+_Statements = Iterator[tuple[str, str]]
+
+_MOST_SUMMANDS = 12
+_CODINGS = {
+    "sum": "Sum contrasts, with no baseline: coefficient k compares level k with the mean of all levels, "
+    "and the last level's effect is minus the sum of the others.",
+    "Helmert": "Helmert contrasts, with no baseline: coefficient k is level k + 1 minus the mean of the levels "
+    "before it, over k + 1.",
+    "polynomial": "Polynomial contrasts, with no baseline: .L is the linear trend along the levels, "
+    ".Q the quadratic, and so on.",
+    "given": "It is coded by the matrix that was given.",
+}
+_UNITS = {
+    "date": "is a date, counted in days since 1970-01-01: its slope is per day.",
+    "time": "is a time, counted in seconds since 1970-01-01 00:00 UTC: its slope is per second.",
+    "duration": "is a duration, counted in days: its slope is per day.",
+}
 
 
 class Explaining(Fitted):
-    pass
+    @np.errstate(all="ignore")
+    def explain(self) -> Explanation:
+        """In plain words: the rows left out, each factor's coding, each aliased column, and the unit of each date.
+
+        R leaves these to be worked out from `na.action(m)`, `contrasts` and `alias(m)`.
+
+        >>> fit("mpg ~ am + I(1 - am)", mtcars).explain()
+        Rows:
+          The fit uses all 32 rows.
+        <BLANKLINE>
+        Aliased columns:
+          I(1 - am) = 1 - am
+        """
+        topics = {
+            "Rows": self._explain_rows(),
+            "Factors": _factors(self._design),
+            "Aliased columns": self._explain_aliased(),
+            "Dates": self._explain_dates(),
+        }
+        return Explanation([(topic, *statement) for topic, said in topics.items() for statement in said])
+
+    def _explain_rows(self) -> _Statements:
+        rows, has_subset = self._observations, self._fit.request.rows.subset is not None
+        picked = rows.count + rows.deleted
+        if has_subset:
+            total = "" if rows.index is None else f" from {len(rows.index):,}"
+            yield "subset", f"subset picks {counted(picked, 'row')}{total}."
+        if rows.deleted:
+            yield "missing", f"{counted(rows.deleted, 'row')} left out as incomplete: {missing_in(rows.gaps, None)}."
+        if rows.nobs < rows.count:
+            yield "weights", f"{counted(rows.count - rows.nobs, 'row')} left out for a weight of 0."
+        share = "all" if rows.nobs == picked else f"{rows.nobs:,} of the"
+        yield "used", f"The fit uses {share} {counted(picked, 'row')}."
+
+    def _explain_aliased(self) -> _Statements:
+        solution, names = self._solution, self._design.names
+        if solution.rank == len(names):
+            return
+        nearly = set(only_nearly(solution).tolist())
+        for column, relation in zip(np.flatnonzero(~solution.kept), cleaned_relations(solution), strict=True):
+            equation = f"{names[column]} = {_combination(relation, self._kept_names)}"
+            if column in nearly:
+                equation += f", to within tol={self._fit.request.tol:g} of its size. Centre it to get an estimate."
+            elif not relation.any():
+                equation += " in every row used"
+            yield names[column], equation
+
+    def _explain_dates(self) -> _Statements:
+        columns = {name_text(name): each for name, each in self._fit.source.like.items() if "$" not in name}
+        variables = dict(zip(self._terms.names, self._observations.frame.values, strict=True))
+        for name, value in (columns | variables).items():
+            if isinstance(value, Numbers) and value.kind in _UNITS:
+                unit = _UNITS[value.kind]
+                has_slope = name in variables and name != self._terms.names[0]
+                yield name, f"{name} {unit if has_slope else unit.rpartition(': ')[0] + '.'}"
+
+
+def _factors(design: Design) -> _Statements:
+    terms = design.terms
+    for place, levels in design.levels.items():
+        uses = [
+            (label, part.width == len(levels), term)
+            for label, term, parts in zip(terms.labels, terms.terms, design.parts, strict=True)
+            for part in parts
+            if part.variable == place
+        ]
+        in_full = [label for label, full, _ in uses if full]
+        sentences = [f"{terms.names[place]} has {len(levels):,} levels ({listing([*map(repr, levels[:7])], 6)})."]
+        if date_among(levels):
+            sentences.append("These are labels: for a trend in time, use a column of datetimes.")
+        if len(in_full) < len(uses):
+            sentences.append(_coding(design.contrasts[place], levels))
+        if in_full:
+            sentences.append(f"In {listing(in_full)} it has a column for each level, and no baseline.")
+        partners = [each for _, _, term in uses for each in term if each != place]
+        if partners and terms.names[place] in set(terms.labels) - set(in_full):
+            places = listing([_reference(design, each) for each in dict.fromkeys(partners)])
+            sentences.append(f"Because of the interactions, its main effect is the effect {places}.")
+        yield terms.names[place], " ".join(sentences)
+
+
+def _reference(design: Design, place: int) -> str:
+    """Where all of a variable's columns are 0."""
+    name, contrasts = design.terms.names[place], design.contrasts.get(place)
+    if contrasts is None:
+        return f"at {name} = 0"
+    if contrasts.indicated is not None:
+        return f"at the baseline of {name}"
+    return f"where the contrasts of {name} are 0" if contrasts.scheme == "given" else f"averaged over {name}"
+
+
+def _coding(contrasts: Contrasts, levels: Sequence[str]) -> str:
+    if contrasts.indicated is None:
+        return _CODINGS[contrasts.scheme]
+    baseline = levels[np.setdiff1d(np.arange(len(levels)), contrasts.indicated)[0]]
+    return f"Treatment contrasts: each level is compared with the baseline, {baseline!r}."
+
+
+def _combination(relation: Array, names: Sequence[str]) -> str:
+    """'1 - female', '2.5 * x + z'."""
+    places, text = np.flatnonzero(relation), ""
+    for place in places[:_MOST_SUMMANDS]:
+        size, name = number_text(abs(float(relation[place])), 7), names[place]
+        summand = size if name == INTERCEPT else name if size == "1" else f"{size} * {name}"
+        text += f" {'-' if relation[place] < 0 else '+'} {summand}"
+    if len(places) > _MOST_SUMMANDS:
+        text += f" ... ({len(places):,} columns in all)"
+    return ("-" * text.startswith(" -") + text[3:]) or "0"

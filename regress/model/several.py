@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from regress.errors import listing
 from regress.language.deparse import deparse
-from regress.language.tree import Call, Name, Node, is_call
+from regress.language.tree import Call, Constant, Name, Node, is_call
 from regress.language.values import Numbers
+from regress.model.building import refitted
 from regress.model.estimation import Fit
 from regress.model.linear import Model
+from regress.model.storage import pickled
 from regress.printer.model import several_text
 from regress.printer.style import DEFAULT
 from regress.results.summary import Summaries, UnknownResponseError
@@ -35,9 +38,10 @@ class MultiModel(Mapping[str, Model]):
         self._fits = fits
         response, value = fits[0].design.terms.variables[0], fits[0].observations.frame.values[0]
         assert isinstance(value, Numbers)
-        self._headings = value.names or [f"[,{number}]" for number in range(1, len(fits) + 1)]
         names = _response_names(response, value.names, len(fits))
-        self._models = {name: Model(_alone(fit, name)) for name, fit in zip(names, fits, strict=True)}
+        # R leaves a column without a name if another has one, and numbers them all in print if none has.
+        self._columns, self._headings = value.names or names, value.names or [f"[,{n + 1}]" for n in range(len(fits))]
+        self._models = {name: Model(_alone(fits[place], place, len(fits))) for place, name in enumerate(names)}
         self._first = next(iter(self._models.values()))
 
     def __getitem__(self, response: str) -> Model:
@@ -58,8 +62,17 @@ class MultiModel(Mapping[str, Model]):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickled(self._fits)
+
+    def __copy__(self) -> MultiModel:
+        return MultiModel(self._fits)
+
+    def __deepcopy__(self, memo: object) -> MultiModel:
+        return self.__copy__()
+
     def __getattr__(self, name: str) -> Any:
-        if name in ("nobs", "rank", "df_residual", "model_matrix", "hatvalues"):
+        if name in ("nobs", "rank", "df_residual", "model_matrix", "hatvalues", "explain"):
             return getattr(self._first, name)
         hint = (
             f" Ask one response's model, as in m[{next(iter(self))!r}].{name}."
@@ -86,18 +99,28 @@ class MultiModel(Mapping[str, Model]):
     @property
     def sigma(self) -> pd.Series:
         """Each response's residual standard error. R's `sigma(m)`."""
-        return pd.Series({name: model.sigma for name, model in self.items()})
+        return pd.Series([model.sigma for model in self.values()], list(self._columns))
 
-    def predict(self, new: Any = None) -> pd.DataFrame:
+    @property
+    def formula(self) -> str:
+        """The formula as R spells it, with any dot written out. R's `formula(m)`."""
+        return deparse(self._fits[0].design.terms.formula)
+
+    def predict(self, new: Any = None, *, env: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """A column for each response. R's `predict(m, new)`; for intervals, ask one response's model."""
-        return self._side_by_side([model.predict(new) for model in self.values()])
+        return self._side_by_side([model.predict(new, env=env) for model in self.values()])
 
     def summary(self, *arguments: Any, **keywords: Any) -> Summaries:
         """Each response's summary, with the arguments of `Model.summary`. R's `summary(m)`."""
-        return Summaries({name: model.summary(*arguments, **keywords) for name, model in self.items()})
+        named = {name: Model(_called(model._fit, Name(name))) for name, model in self.items()}
+        return Summaries({name: model.summary(*arguments, **keywords) for name, model in named.items()})
+
+    def update(self, formula: str | None = None, **arguments: Any) -> Model | MultiModel:
+        """A new model, with the arguments of `Model.update`. R's `update`."""
+        return model_of(refitted(self._fits[0], formula, arguments))
 
     def _side_by_side(self, columns: Sequence[pd.Series]) -> pd.DataFrame:
-        return pd.DataFrame({name: each.array for name, each in zip(self, columns, strict=True)}, columns[0].index)
+        return pd.DataFrame(np.array(columns).T, columns[0].index, list(self._columns), copy=False)
 
 
 def _response_names(response: Node, given: Sequence[str] | None, count: int) -> list[str]:
@@ -108,11 +131,22 @@ def _response_names(response: Node, given: Sequence[str] | None, count: int) -> 
     return [f"{name}.{place}" if name in names[:place] else name for place, name in enumerate(names)]
 
 
-def _alone(fit: Fit, name: str) -> Fit:
-    """The fit under the name of its own response, as R's summary shows it."""
-    terms, shown = fit.design.terms, Name(name)
+def _alone(fit: Fit, place: int, count: int) -> Fit:
+    """The fit with an expression for just its own response, so that it can be updated and stored like any other."""
+    terms = fit.design.terms
+    whole = terms.variables[0]
+    if isinstance(whole, Call) and is_call(whole, "cbind") and len(whole.arguments) == count:
+        own = whole.arguments[place]
+    else:
+        own = Call("[", (whole, Name(""), Constant(place + 1.0)))
     alone = terms._replace(
-        formula=Call("~", (shown, terms.formula.arguments[1])), names=[deparse(shown), *terms.names[1:]]
+        formula=Call("~", (own, terms.formula.arguments[1])),
+        variables=[own, *terms.variables[1:]],
+        names=[deparse(own), *terms.names[1:]],
     )
-    request = fit.request._replace(formula=Call("~", (shown, fit.request.formula.arguments[1])))
-    return fit._replace(request=request, design=fit.design._replace(terms=alone))
+    return _called(fit._replace(design=fit.design._replace(terms=alone)), own)
+
+
+def _called(fit: Fit, response: Node) -> Fit:
+    """The fit with this response in its `Call:` line."""
+    return fit._replace(request=fit.request._replace(formula=Call("~", (response, fit.request.formula.arguments[1]))))
