@@ -1,4 +1,4 @@
-"""The test of Breusch and Pagan (1979), and Koenker's studentized form (1981): can the squared residuals be predicted?"""
+"""The test of Breusch and Pagan (1979), and Koenker's form of it (1981): can the squared residuals be predicted?"""
 
 from __future__ import annotations
 

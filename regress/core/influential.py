@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
+from regress.core import influence
 from regress.core.arithmetic import Array
 
 
@@ -19,3 +20,15 @@ def flags(measures: Array, count: int) -> Array:
     sizes = np.abs(measures)
     sizes[-3] = np.abs(1 - measures[-3])
     return sizes > np.array(limits)[:, None]
+
+
+def decisive(residuals: Array, hat: Array, rank: int, df: int, level: float) -> Array:
+    """The rows that sway the fit beyond what chance brings. `flags` marks some rows of nearly every model.
+
+    Such a row is an outlier, by Bonferroni's bound at this `level`, that moves some combination of the estimates by
+    half its standard error. Or it has three times the mean leverage, and a Cook's distance over 1 or none at all.
+    """
+    count, cooks = rank + df, influence.cooks_distance(residuals, hat, rank)
+    limit = -special.stdtrit(df - 1, level / (2 * count))
+    outlying = (np.abs(influence.studentized(residuals, hat, df)) > limit) & (cooks * rank > 0.25)
+    return outlying | ((cooks > 1) & (hat > 3 * rank / count)) | (hat == 1)

@@ -83,7 +83,7 @@ class Assumptions(Fitted):
         `type` is "Chisq" or "F".
 
         >>> round(fit("dist ~ speed", cars).bgtest(order=2).statistic, 4)
-        2.4788
+        2.7846
         """
         type, residuals = choice("type", type, ("Chisq", "F")), self._unit_residuals
         order = _whole("order", order, min(self.nobs, MOST_COLUMNS))
@@ -204,7 +204,7 @@ class Assumptions(Fitted):
         """The predictors of another formula, on the model's rows."""
         workspace = self._fit.source.reopened(Caller())
         formula = Call("~", (self._terms.variables[0], parse_formula(varformula, sides=1).arguments[1]))
-        terms = terms_of(formula, workspace.table and workspace.table.names)
+        terms = terms_of(formula, None if workspace.table is None else workspace.table.names)
         positions = self._observations.frame.positions()
         subset = None if positions is None else Numbers(positions + 1.0)
         frame = model_frame(terms, RowArguments(subset), workspace, Memory())

@@ -20,8 +20,8 @@ class InfluenceMeasuring(Diagnostics):
         """Every row's measures of influence, with a star where one is large. R's `influence.measures(m)`.
 
         >>> print(*str(fit("dist ~ speed", cars).influence_measures()).splitlines()[3:5], sep="\\n")
-             dfb.1_  dfb.sped    dffit cov.r   cook.d    hat inf
-        0   0.09440 -8.62e-02  0.09490 1.175 4.59e-03 0.1149   *
+             dfb.1_ dfb.sped    dffit cov.r   cook.d    hat inf
+        0   0.09440 -0.08625  0.09490 1.175 4.59e-03 0.1149   *
         """
         observations, scaled, hat = self._observations, self._scaled, self._leverage
         rank, df, count = self.rank, self.df_residual, int(np.count_nonzero(hat))

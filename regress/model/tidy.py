@@ -17,13 +17,13 @@ from regress.language.memory import Memory
 from regress.language.tree import Name
 from regress.language.values import Array, Numbers
 from regress.model.diagnostics import Diagnostics
-from regress.model.robust import Robust, Vcov
+from regress.model.robust import Vcov
 from regress.model.source import checked_env
 from regress.model.summary import Summarising
 from regress.results.tidy import glance_row, tidy_columns
 
 
-class Tidying(Summarising, Robust, Diagnostics):
+class Tidying(Summarising, Diagnostics):
     def tidy(self, conf_int: bool = False, conf_level: float = 0.95, vcov: Vcov = None) -> pd.DataFrame:
         """A row for each coefficient, with NaN for an aliased one. R's `broom::tidy(m)`.
 

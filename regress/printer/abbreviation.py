@@ -26,15 +26,19 @@ def abbreviated(names: Sequence[str], length: int = 4) -> list[str]:
 
 
 def _is_vowel(character: str) -> bool:
-    return unicodedata.normalize("NFD", character)[0] in "aeiouø"
+    return character < "\u0180" and unicodedata.normalize("NFD", character)[0] in "aeiouø"
+
+
+def _is_lower(character: str) -> bool:
+    return "a" <= character <= "z"
 
 
 # What goes first: each kind of character, and whether only from the end of a word.
 _LOSSES: list[tuple[Callable[[str], bool], bool]] = [
     (_is_vowel, True),
     (_is_vowel, False),
-    (str.islower, True),
-    (str.islower, False),
+    (_is_lower, True),
+    (_is_lower, False),
     (lambda character: not character.isspace(), False),
 ]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pandas as pd
 
 from regress.core.arithmetic import Array
@@ -42,8 +43,12 @@ class InfluenceMeasures(Report):
 
     def _cells(self, rows: int) -> tuple[list[str], list[list[str]]]:
         """The labels and the columns of so many rows."""
-        columns = [format_numbers(each, _DIGITS) for each in self._measures.to_numpy()[:rows].T.tolist()]
-        stars = ["*" if each else " " for each in self._flags[:, :rows].any(axis=0).tolist()]
+        values = self._measures.to_numpy()[:rows]
+        # R has NaN where a measure is undefined, and NA for an incomplete row, which alone has no leverage.
+        cells = values.astype(object)
+        cells[np.isnan(values) & (values[:, -1:] == 0)] = None
+        columns = [format_numbers(each, _DIGITS) for each in cells.T.tolist()]
+        stars = ["*" if each else " " for each in self._flags[:, :rows].sum(axis=0).tolist()]
         return [*map(str, self._measures.index[:rows].tolist())], [*columns, stars]
 
     def _text(self) -> str:
