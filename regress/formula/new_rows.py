@@ -28,9 +28,9 @@ def reusable(node: Node, is_factor: bool, facts: Facts) -> Facts:
     if is_factor:
         cuts = [each for each in walk(node) if isinstance(each, Call) and each.function.endswith("cut")]
         fixed = {deparse(part) for each in cuts for part in walk(each)}
-        return {key: fact for key, fact in facts.items() if key[0] in fixed or key[1].endswith("levels")}
+        return {key: fact for key, fact in facts.items() if key[0] in fixed or key[1].endswith(("levels", "type"))}
     text = deparse(node) if node.function.rpartition("::")[2] in _BASES else None
-    return {key: fact for key, fact in facts.items() if key[0] == text}
+    return {key: fact for key, fact in facts.items() if key[0] == text or key[1] == "type"}
 
 
 def new_frame(

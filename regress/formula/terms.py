@@ -12,6 +12,7 @@ from patsy.infix_parser import ParseNode
 from regress.errors import RegressError, warn
 from regress.language.deparse import deparse
 from regress.language.memory import MOST_COLUMNS
+from regress.language.operators import GROUPING
 from regress.language.parser import parse
 from regress.language.tree import Call, Constant, Name, Node, Reserved, chain, is_call, names_in
 
@@ -142,6 +143,9 @@ class _Algebra:
         return self.sum(node, adding) if node.function in _SUMS else self.product(node, adding)
 
     def variable(self, node: Node) -> Any:
+        is_or = isinstance(node, Call) and node.function in ("|", "||")
+        if is_or and isinstance(chain(node, ("|", "||", *_SUMS))[0], Constant):
+            raise node.error(GROUPING)
         place = self.places.setdefault(deparse(node), len(self.places))
         if place == len(self.variables):
             self.variables.append(node)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import unicodedata
 from functools import cache
 
-_BEFORE_DIGITS = "\t\n\v\f\r _-‐–—,;:!¡?¿.·'‘’‚‹›\"“”„«»()[]{}§¶@*/\\&#%‰†‡•`´¨^¯°©®+±÷×<=>¬|¦~−≤≥¤¢$£¥€"
+_BEFORE_DIGITS = "\t\n\v\f\r _-‐‒–—―,;:!¡?¿.·'‘’‚‛‹›\"“”„‟«»()[]{}‖§¶@*/⁄\\&#%‰†‡•′`´^¯¨¸°©®←→↑↓+±÷×<=>¬|¦~−∞≈≤≥¤¢$£¥€"
 # Acute, grave, breve, circumflex, caron, ring, diaeresis, double acute, tilde, dot, stroke, cedilla, ogonek, macron.
 _ACCENTS = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
 # Letters that sort as an accented or doubled Latin letter, although Unicode does not decompose them.
@@ -24,6 +24,8 @@ _SPELT_OUT = {
     "ħ": "h\u0335",
     "ς": "σ",
 }
+# Letters of their own, each sorting straight after a Latin one.
+_AFTER = {"ı": "i", "ŋ": "n", "ĸ": "q", "ŧ": "t", "þ": "z"}
 
 
 @cache
@@ -38,10 +40,12 @@ def _weights(character: str) -> tuple[str, str, str]:
             continue
         accents += "\1"
         if part in _BEFORE_DIGITS:
-            letters += "\1" + chr(_BEFORE_DIGITS.index(part))
+            letters += "\1" + chr(_BEFORE_DIGITS.index(part)) + "\0"
         else:
-            letters += ("\3" if part.isalnum() else "\2") + part
-    return letters, accents, ("\1" if character == lower else "\2") * len(accents)
+            letters += ("\3" if part.isalnum() else "\2") + _AFTER.get(part, part) + chr(part in _AFTER)
+    # At the third level, a variant such as ² comes after its plain form, and a capital after both.
+    variant = plain != unicodedata.normalize("NFD", lower) and character not in _BEFORE_DIGITS
+    return letters, accents, chr(1 + variant + 2 * (character != lower)) * len(accents)
 
 
 def sort_key(text: str) -> tuple[str, ...]:

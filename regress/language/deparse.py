@@ -13,7 +13,11 @@ CALL_WIDTH = 60
 _UNSPACED = frozenset(("/", "^", ":", "%%", "%/%"))
 _KEYWORDS = frozenset(("if", "else", "repeat", "while", "function", "for", "next", "break", "in", *WORDS))
 _SYNTACTIC = re.compile(r"(?:[^\W\d_]|\.(?![0-9]))[\w.]*")
-_ESCAPED = {ord(character): "\\" + letter for letter, character in ESCAPES.items()} | {ord("\\"): "\\\\"}
+_ESCAPED = {
+    **{code: f"\\{code:03o}" for code in (*range(32), 127)},
+    **{code: f"\\u{code:04x}" for code in (*range(128, 160), *range(0xD800, 0xE000))},
+    **{ord(character): "\\" + letter for letter, character in (*ESCAPES.items(), ("\\", "\\"))},
+}
 
 
 def deparse(node: Node, width: float = math.inf) -> str:

@@ -3,71 +3,71 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Sequence
 
-from regress.errors import suggestion
-from regress.language.functions import FUNCTIONS, find
-from regress.language.functions.signature import Function
+from regress.language.functions import find
+from regress.language.functions.dates import elapsed
+from regress.language.functions.missing import complaint
+from regress.language.functions.signature import TableFunction
 from regress.language.functions.vectors import colon
+from regress.language.indexing import indexed, matrix_indexed, table_indexed
 from regress.language.memory import LONGEST_VECTOR, Memory, Site
-from regress.language.operators import BINARY_OPERATORS, UNARY_OPERATORS, indexed, matrix_indexed
+from regress.language.operators import BINARY_OPERATORS, UNARY_OPERATORS
+from regress.language.scope import Scope
 from regress.language.tree import Call, Constant, Name, Node, Reserved, chain
-from regress.language.values import Factor, Misuse, Value, scalar, text, whole, word
+from regress.language.values import Misuse, Numbers, Value, scalar, text
 
-_CONSTANTS: dict[str, float] = {"pi": math.pi, "T": True, "F": False, "np.pi": math.pi, "np.inf": math.inf}
-
-
-class Scope(Protocol):
-    """Where names lead."""
-
-    @property
-    def rows(self) -> int:
-        """How long the data are, as far as is known."""
-
-    def value(self, name: str) -> Value | None:
-        """A column or a variable."""
-
-    def is_table(self, name: str) -> bool:
-        """Whether `name$column` can be asked for."""
-
-    def member(self, table: str, column: str | int) -> Value:
-        """A table's column, by name or by position from 0."""
-
-    def function(self, name: str) -> Callable[..., Value] | None:
-        """A function that the user passed in."""
-
-    def unknown(self, name: str) -> str:
-        """What to say of a name that leads nowhere."""
+_CONSTANTS: dict[str, float] = {
+    **dict.fromkeys(("pi", "np.pi"), math.pi),
+    "T": True,
+    "F": False,
+    "np.e": math.e,
+    "np.inf": math.inf,
+    "np.nan": math.nan,
+}
+_MONTHS = "January February March April May June July August September October November December"
+_TEXTS = {
+    "letters": [*map(chr, range(ord("a"), ord("z") + 1))],
+    "LETTERS": [*map(chr, range(ord("A"), ord("Z") + 1))],
+    "month.name": _MONTHS.split(),
+    "month.abb": [month[:3] for month in _MONTHS.split()],
+}
 
 
 def evaluate(node: Node, scope: Scope, memory: Memory) -> Value:
     """The value of `node`. The caller silences numpy's floating-point warnings: NaN and Inf are values here."""
     try:
-        return _Evaluator(scope, memory).required(node)
+        return _required(node, _Evaluator(scope, memory).value(node))
     except RecursionError:
         raise node.error("the expression is nested too deeply.") from None
+
+
+def _required(node: Node, value: Value | None) -> Value:
+    if value is None:
+        raise node.error("a value is needed here.")
+    return value
 
 
 def _constant(value: float | str) -> Value | None:
     if isinstance(value, Reserved):
         if value == "NA_character_":
             return text([None])
-        return None if value == "NULL" else scalar(math.nan, "logical" if value == "NA" else "double")
+        kind = "logical" if value == "NA" else "integer" if value == "NA_integer_" else "double"
+        return None if value == "NULL" else scalar(math.nan, kind)  # type: ignore[arg-type]
     if isinstance(value, str):
         return text([value])
     return scalar(value, "logical" if isinstance(value, bool) else "integer" if isinstance(value, int) else "double")
 
 
+def _is_time(value: Value) -> bool:
+    return isinstance(value, Numbers) and value.kind == "time"
+
+
 class _Evaluator:
+    """A level of brackets takes at most four frames of Python's stack, so that 200 levels fit in it."""
+
     def __init__(self, scope: Scope, memory: Memory) -> None:
         self.scope, self.memory = scope, memory
-
-    def required(self, node: Node) -> Value:
-        value = self.value(node)
-        if value is None:
-            raise node.error("a value is needed here.")
-        return value
 
     def value(self, node: Node) -> Value | None:
         """None stands for NULL and for a blank argument."""
@@ -83,13 +83,15 @@ class _Evaluator:
             if function in BINARY_OPERATORS and len(arguments) == 2:
                 return self.operations(node)
             if function in UNARY_OPERATORS:
-                return UNARY_OPERATORS[function](self.required(arguments[0]))
+                return UNARY_OPERATORS[function](_required(arguments[0], self.value(arguments[0])))
             if function == ":":
-                return colon(self.site(node), *map(self.required, arguments))
+                return colon(self.site(node), *(_required(each, self.value(each)) for each in arguments))
             if function in ("$", "[", "[["):
                 return self.selection(node)
             if function == "~":
                 raise Misuse("a formula has only one ~.")
+            if supplied := self.scope.function(function):
+                return self.call_supplied(node, supplied)
             return self.call(node)
         except Misuse as misuse:
             raise node.error(str(misuse)) from misuse.__cause__
@@ -98,61 +100,77 @@ class _Evaluator:
         value = self.scope.value(name)
         if value is not None:
             return value
+        if name in _TEXTS:
+            return text(_TEXTS[name])
         if name not in _CONSTANTS:
             raise Misuse(self.scope.unknown(name))
         return _constant(_CONSTANTS[name])
 
     def operations(self, node: Call) -> Value:
         first, steps = chain(node, BINARY_OPERATORS)
-        value = self.required(first)
+        value = _required(first, self.value(first))
         for step in steps:
-            right = self.required(step.arguments[1])
+            right = _required(step.arguments[1], self.value(step.arguments[1]))
             try:
-                value = BINARY_OPERATORS[step.function](value, right)
+                if step.function == "-" and _is_time(value) and _is_time(right):
+                    value = elapsed(self.site(step), value, right)
+                else:
+                    value = BINARY_OPERATORS[step.function](value, right)
             except Misuse as misuse:
                 raise step.error(str(misuse)) from None
         return value
 
     def selection(self, node: Call) -> Value:
-        """`table$name`, `table[["name"]]`, `table[, "name"]`, `x[i]` and `x[i, j]`."""
+        """`table$name`, `table[["name"]]`, `table[i, j]`, `x[i]` and `x[i, j]`."""
         owner, *rest = node.arguments
-        if node.function == "$":
-            assert isinstance(rest[0], Name)
-            indexes: list[Value | None] = [text([rest[0].name])]
-        else:
-            indexes = [self.value(each) for each in rest]
+        indexes: list[Value | None] = []
+        for index, keyword in zip(rest, node.keywords[1:] or [None] * len(rest), strict=True):
+            if keyword:
+                raise Misuse(f"an index takes no {keyword} =. To compare two things, write ==.")
+            indexes.append(
+                text([index.name]) if node.function == "$" and isinstance(index, Name) else self.value(index)
+            )
         if len(indexes) > 2:
             raise Misuse("an index has at most a row and a column.")
-        last = indexes[-1]
-        if isinstance(owner, Name) and (node.function != "[" or len(indexes) == 2) and self.scope.is_table(owner.name):
-            key = word(last, "a column") if isinstance(last, Factor) else whole(last, "a column", least=1) - 1
-            return indexed(self.scope.member(owner.name, key), indexes[0] if len(indexes) == 2 else None)
-        value = self.required(owner)
+        if isinstance(owner, Name) and self.scope.is_table(owner.name):
+            rows = indexes[0] if len(indexes) == 2 else None
+            return table_indexed(self.site(node), self.scope, owner.name, rows, indexes[-1])
+        value = _required(owner, self.value(owner))
         if node.function == "$":
             raise Misuse("$ needs a data frame on its left.")
-        return matrix_indexed(value, *indexes) if len(indexes) == 2 else indexed(value, last)
+        return matrix_indexed(value, *indexes) if len(indexes) == 2 else indexed(value, indexes[0])
+
+    def call_supplied(self, node: Call, supplied: Callable[..., Value]) -> Value:
+        positional, named = [], {}
+        for keyword, argument in zip(node.keywords or [None] * len(node.arguments), node.arguments, strict=True):
+            value = _required(argument, self.value(argument))
+            if keyword:
+                named[keyword] = value
+            else:
+                positional.append(value)
+        return supplied(*positional, **named)
 
     def call(self, node: Call) -> Value | None:
-        if supplied := self.scope.function(node.function):
-            pairs = list(zip(node.keywords or [None] * len(node.arguments), node.arguments, strict=True))
-            return supplied(
-                *(self.required(argument) for keyword, argument in pairs if not keyword),
-                **{keyword: self.required(argument) for keyword, argument in pairs if keyword},
-            )
         function = find(node.function)
         if function is None:
-            hint = suggestion(node.function.split("::")[-1].removeprefix("np."), FUNCTIONS)
-            raise Misuse(f"no function {node.function!r}.{hint} To use one of your own, pass it in env.")
+            raise Misuse(complaint(node.function))
         named, dots = function.match(node)
-        values = {parameter: self.argument(function, node, position) for parameter, position in named.items()}
-        extras = [self.required(node.arguments[position]) for position in dots]
-        return function.call(node.function, self.site(node, dots), values, extras)
+        values: list[Value | None] = []
+        for argument in node.arguments:
+            name = argument.name if isinstance(argument, Name) else ""
+            if name in function.words and len(values) in (named.get("FUN"), named.get("contr")):
+                values.append(text([name]))
+            elif function.of_table and name and self.scope.is_table(name):
+                values.append(function.of_table(self.scope, name))
+            elif isinstance(function, TableFunction):
+                raise Misuse(f"{node.function}() needs the name of a data frame or of a fitted model.")
+            else:
+                values.append(self.value(argument))
+        dots = [position for position in dots if values[position] is not None]
+        extras = [_required(node.arguments[position], values[position]) for position in dots]
+        given = {parameter: values[position] for parameter, position in named.items()}
+        return function.call(node.function, self.site(node, dots), given, extras)
 
-    def argument(self, function: Function, node: Call, position: int) -> Value | None:
-        argument = node.arguments[position]
-        if position and isinstance(argument, Name) and argument.name in function.words:
-            return text([argument.name])
-        return self.value(argument)
-
-    def site(self, node: Call, dots: list[int] | None = None) -> Site:
-        return Site(node, dots or (), self.memory, max(LONGEST_VECTOR, self.scope.rows))
+    def site(self, node: Call, dots: Sequence[int] = ()) -> Site:
+        rows = self.scope.rows
+        return Site(node, dots, self.memory, max(LONGEST_VECTOR, rows), rows=rows)

@@ -22,7 +22,7 @@ Facts = dict[tuple[str, str], Any]
 
 class Memory:
     def __init__(self, facts: Facts | None = None) -> None:
-        self.facts: Facts = dict(facts or ())
+        self.facts: Facts = dict(facts or {})
 
     def learn(self, node: Node, name: str, compute: Callable[[], Fact], merge: Callable[[Fact, Fact], Fact]) -> Fact:
         """A known fact, or else `compute()`. `merge` joins the facts of two sets of rows."""
@@ -42,10 +42,13 @@ class Memory:
 class Site:
     """One call in progress, for the functions that learn, label or allocate."""
 
-    __slots__ = ("dots", "longest", "memory", "node", "prefix")
+    __slots__ = ("dots", "longest", "memory", "node", "prefix", "rows")
 
-    def __init__(self, node: Call, dots: Sequence[int], memory: Memory, longest: int, prefix: str = "") -> None:
+    def __init__(
+        self, node: Call, dots: Sequence[int], memory: Memory, longest: int, prefix: str = "", rows: int = 0
+    ) -> None:
         self.node, self.dots, self.memory, self.longest, self.prefix = node, dots, memory, longest, prefix
+        self.rows = rows
 
     def learn(self, name: str, compute: Callable[[], Fact], merge: Callable[[Fact, Fact], Fact]) -> Fact:
         return self.memory.learn(self.node, self.prefix + name, compute, merge)
@@ -59,7 +62,11 @@ class Site:
 
     def part(self, number: int) -> Site:
         """A site with facts of its own, for one of several vectors that the call treats alike."""
-        return Site(self.node, self.dots, self.memory, self.longest, f"{number}: ")
+        return Site(self.node, self.dots, self.memory, self.longest, f"{number}: ", self.rows)
+
+    def within(self, function: str) -> Site:
+        """The site of another function that this one calls, with order statistics of its own."""
+        return Site(Call(function, [self.node]), (), self.memory, self.longest, self.prefix, self.rows)
 
     def labels(self) -> list[str]:
         """The name of each `...` argument: its keyword, or the variable that it is, or nothing."""
@@ -69,7 +76,7 @@ class Site:
 
     def allow(self, length: float, columns: float = 1) -> None:
         """Refuse to make something too large, before its memory is taken."""
-        check_size(length, columns, self.longest)
+        check_size(length, columns, self.longest, self.rows)
 
 
 MOST_COLUMNS = 20_000
@@ -77,13 +84,12 @@ LONGEST_VECTOR = 10_000_000
 MOST_CELLS = 100
 
 
-def check_size(length: float, columns: float, longest: int) -> None:
-    """`longest` is the larger of the data's length and `LONGEST_VECTOR`."""
+def check_size(length: float, columns: float, longest: int, rows: int = 0) -> None:
+    """`longest` is the larger of the data's `rows` and `LONGEST_VECTOR`. Only a matrix of those rows may hold more."""
     if not length <= longest:
         raise Misuse(f"this would make {length:,.0f} values, and the limit is {longest:,}.")
     if not columns <= MOST_COLUMNS:
         raise Misuse(f"this would make {columns:,.0f} columns, and the limit is {MOST_COLUMNS:,}.")
-    if length * columns > MOST_CELLS * longest:
-        raise Misuse(
-            f"this would make {length:,.0f} by {columns:,.0f} values, past the limit of {MOST_CELLS * longest:,}."
-        )
+    most = MOST_CELLS * longest if length <= rows else longest
+    if length * columns > most:
+        raise Misuse(f"this would make {length:,.0f} by {columns:,.0f} values, past the limit of {most:,}.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -16,18 +16,23 @@ from regress.language.values import (
     DAY,
     Array,
     Factor,
-    Kind,
     Misuse,
     Numbers,
     Value,
     as_text,
     logical,
     numeric,
+    seconds,
     strings,
     vector,
 )
 
+GROUPING = (
+    'in lm, | means "or". A group after it belongs to a mixed or a fixed-effects model. '
+    "For an intercept in each group, add factor(group)."
+)
 _MOMENTS = ("date", "time")
+_TIMED = (*_MOMENTS, "duration")
 _WHOLE = ("integer", "logical")
 
 
@@ -42,26 +47,40 @@ def _quotient(left: Array, right: Array) -> Array:
 
 def _arithmetic(symbol: str, operation: Callable[[Array, Array], Array], left: Value, right: Value) -> Value:
     left, right = numeric(left, symbol), numeric(right, symbol)
-    kind: Kind = "integer" if left.kind in _WHOLE and right.kind in _WHOLE and symbol not in "/^" else "double"
-    if symbol in "+-" and (left.kind in _MOMENTS or right.kind in _MOMENTS):
-        left, right = _same_unit(left, right)
-        if left.kind not in _MOMENTS or right.kind not in _MOMENTS:
-            kind = left.kind if left.kind in _MOMENTS else right.kind
-        elif left.kind == "date":
-            kind = "duration"
+    if left.kind in _TIMED or right.kind in _TIMED:
+        return _timed_arithmetic(symbol, operation, left, right)
     values = operation(*recycled(left.values, right.values))
-    return Numbers(values, kind, left.names or right.names, left.zone or right.zone)
+    if left.kind in _WHOLE and right.kind in _WHOLE and symbol not in ("/", "^"):
+        return Numbers(np.where(np.isinf(values), np.nan, values + 0.0), "integer", left.names or right.names)
+    return Numbers(values, "double", left.names or right.names)
+
+
+def _timed_arithmetic(symbol: str, operation: Callable[[Array, Array], Array], left: Numbers, right: Numbers) -> Value:
+    """A moment moves by a duration or a number. Two moments differ by a duration, and two durations have a ratio."""
+    left, right = _same_unit(left, right)
+    values = operation(*recycled(left.values, right.values))
+    moments = [side for side in (left, right) if side.kind in _MOMENTS]
+    if moments and symbol in ("+", "-"):
+        if len(moments) == 1:
+            return Numbers(values, moments[0].kind, zone=moments[0].zone)
+        return Numbers(values, "duration", zone="secs" if left.kind == "time" else None)
+    if not moments and (symbol in ("+", "-", "*") or (symbol == "/" and right.kind != "duration")):
+        return Numbers(values, "duration", zone=left.zone or right.zone)
+    return Numbers(values)
 
 
 def _same_unit(left: Numbers, right: Numbers) -> tuple[Numbers, Numbers]:
-    """Beside a time, a date or a duration counts in seconds too."""
+    """Dates and durations count in seconds when the other side has a unit of its own, unless that is a date."""
+    if left.kind not in _TIMED or right.kind not in _TIMED or (left.kind, left.zone) == (right.kind, right.zone):
+        return left, right
 
-    def in_seconds(side: Numbers) -> Numbers:
-        if side.kind not in ("date", "duration"):
-            return side
-        return Numbers(side.values * DAY, "time" if side.kind == "date" else "double")
+    def converted(side: Numbers) -> Numbers:
+        if side.kind != "duration":
+            return side if in_days else Numbers(seconds(side), "time", zone=side.zone)
+        return Numbers(np.rint(seconds(side) / DAY)) if in_days else Numbers(seconds(side), "duration", zone="secs")
 
-    return (in_seconds(left), in_seconds(right)) if "time" in (left.kind, right.kind) else (left, right)
+    in_days = {left.kind, right.kind} == {"date", "duration"}
+    return converted(left), converted(right)
 
 
 def _comparison(symbol: str, compare: Callable[[Array, Array], Array], left: Value, right: Value) -> Value:
@@ -74,7 +93,11 @@ def _comparison(symbol: str, compare: Callable[[Array, Array], Array], left: Val
         a, b = recycled(left.values, right.values)
     else:
         a, b = recycled(*_ranks(left, right, needs_order=symbol not in ("==", "!=")))
-    return logical(compare(a, b), np.isnan(a) | np.isnan(b))
+    return logical(compare(a, b), np.isnan(a) | np.isnan(b), _names(left, right))
+
+
+def _names(*sides: Value) -> Sequence[str] | None:
+    return next((side.names for side in sides if isinstance(side, Numbers) and side.names), None)
 
 
 def _ranks(left: Value, right: Value, needs_order: bool) -> list[Array]:
@@ -94,17 +117,20 @@ def _ranks(left: Value, right: Value, needs_order: bool) -> list[Array]:
 
 def _connective(symbol: str, decider: bool, left: Value, right: Value) -> Value:
     """Three-valued logic: one side that equals `decider` settles the result, even if the other is missing."""
+    if decider and isinstance(right, Factor):
+        raise Misuse(GROUPING)
     a, b = recycled(numeric(left, symbol).values, numeric(right, symbol).values)
     if len(symbol) == 2 and max(a.size, b.size) != 1:
         raise Misuse(f"{symbol} is for single values. For columns, write {symbol[0]}.")
     settled = (np.abs(a) > 0) | (np.abs(b) > 0) if decider else (a == 0) | (b == 0)
-    return logical(settled == decider, ~settled & (np.isnan(a) | np.isnan(b)))
+    return logical(settled == decider, ~settled & (np.isnan(a) | np.isnan(b)), _names(left, right))
 
 
 def _is_in(left: Value, right: Value) -> Value:
     if isinstance(left, Numbers) and isinstance(right, Numbers):
         left, right = _same_unit(left, right)
-        return logical(np.isin(left.values, right.values) | (left.missing() & right.missing().any()))
+        values = vector(left)
+        return logical(np.isin(values, right.values) | (np.isnan(values) & right.missing().any()))
     coded, wanted = as_text(left), set(strings(right))
     return logical(coded.spread([level in wanted for level in coded.levels], None in wanted))
 
@@ -113,64 +139,21 @@ def _matrix_product(left: Value, right: Value) -> Value:
     a, b = numeric(left, "%*%").values, numeric(right, "%*%")
     if a.ndim != 2 or a.shape[1] != len(b):
         raise Misuse("%*% needs a matrix on its left, with as many columns as its right side has rows.")
-    return Numbers(a @ b.values.reshape(len(b), -1), names=b.names)
+    matrix = b.values if b.values.ndim == 2 else b.values[:, None]
+    check_size(len(a) * matrix.shape[1], 1, max(LONGEST_VECTOR, a.size))
+    return Numbers(a @ matrix, names=b.names)
 
 
 def _negative(operand: Value) -> Value:
     numbers = numeric(operand, "-")
-    return Numbers(0.0 - numbers.values, "integer" if numbers.kind in _WHOLE else "double", numbers.names)
+    if numbers.kind in _WHOLE:
+        return Numbers(0.0 - numbers.values, "integer", numbers.names)
+    return Numbers(-numbers.values) if numbers.kind in _MOMENTS else numbers.holding(-numbers.values)
 
 
 def _not(operand: Value) -> Value:
     numbers = numeric(operand, "!")
-    return logical(numbers.values == 0, numbers.missing())
-
-
-def positions(index: Value, length: int) -> Array:
-    """What an R index picks, counted from 0. A missing pick is -1, and one past the end stays past it."""
-    values = vector(index, "an index")
-    if numeric(index).kind == "logical":
-        flags = values if len(values) >= length or not len(values) else np.resize(values, length)
-        picked = np.flatnonzero(flags)
-        return np.where(np.isnan(flags[picked]), -1, picked)
-    values = np.trunc(np.clip(values[np.trunc(values) != 0], -(2.0**62), 2.0**62))
-    if not (values < 0).any():
-        return np.nan_to_num(values).astype(np.intp) - 1
-    if not (values < 0).all():
-        raise Misuse("positions to leave out (negative) cannot be mixed with others.")
-    kept = np.ones(length, dtype=bool)
-    kept[-values[values >= -length].astype(np.intp) - 1] = False
-    return np.flatnonzero(kept)
-
-
-def indexed(value: Value, rows: Value | None) -> Value:
-    """`x[i]`. What lies past the end is missing."""
-    if rows is None:
-        return value
-    if isinstance(value, Numbers):
-        flat = np.append(value.values.ravel("F"), np.nan)
-        return Numbers(flat[np.minimum(positions(rows, len(flat) - 1), len(flat) - 1)], value.kind, zone=value.zone)
-    return value.holding(np.append(value.codes, -1)[np.minimum(positions(rows, len(value)), len(value))])
-
-
-def matrix_indexed(value: Value, rows: Value | None, columns: Value | None) -> Value:
-    """`x[i, j]`. One row or one column becomes a vector."""
-    if not isinstance(value, Numbers) or value.values.ndim != 2:
-        raise Misuse("only a matrix takes two indexes.")
-    picks = []
-    for index, length, names in zip((rows, columns), value.values.shape, (None, value.names), strict=True):
-        if isinstance(index, Factor):
-            picked = index.recoded(names or [])
-        else:
-            picked = np.arange(length) if index is None else positions(index, length)
-        if ((picked < 0) | (picked >= length)).any():
-            raise Misuse("the index is outside the matrix.")
-        picks.append(picked)
-    check_size(len(picks[0]), len(picks[1]), max(LONGEST_VECTOR, len(value)))
-    values = value.values[np.ix_(*picks)]
-    if 1 in values.shape:
-        return Numbers(values.ravel(), value.kind)
-    return Numbers(values, value.kind, value.names and [value.names[column] for column in picks[1]])
+    return logical(numbers.values == 0, numbers.missing(), numbers.names)
 
 
 _ARITHMETIC: dict[str, Callable[[Array, Array], Array]] = {

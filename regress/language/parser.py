@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(
-    r"\\(x[0-9a-fA-F]{1,2}|[uU]\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{1,4}|U000[0-9a-fA-F]{5}|.)", re.DOTALL
+    r"\\(x[0-9a-fA-F]{1,2}|[uU]\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{1,4}|U000[0-9a-fA-F]{5}|[0-7]{1,3}|.)", re.DOTALL
 )
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 WORDS: dict[str, float | str] = {
@@ -41,6 +41,8 @@ _HINTS = {
     **dict.fromkeys("“”‘’", " Use straight quotes."),
     **dict.fromkeys("−–—", " Use the keyboard's minus sign."),
     **dict.fromkeys("∼˜", " Use the keyboard's ~."),
+    "[": " A list of values is c(1, 2, 3).",
+    **dict.fromkeys("{}", " Put arithmetic in I(), as in I(x^2)."),
     "%": " The remainder is %%.",
 }
 
@@ -59,6 +61,8 @@ def parse(text: str) -> Node:
 
 def _unescape(match: re.Match[str]) -> str:
     code = match[1]
+    if code[0] in "01234567":
+        return chr(int(code, 8))
     return chr(int(code[1:].strip("{}"), 16)) if len(code) > 1 else ESCAPES.get(code, code)
 
 
@@ -96,7 +100,9 @@ class _Parser:
         if self.kind == "end":
             return self.error("a bracket is never closed." if self.brackets else "the expression ends too soon.")
         hint = _HINTS.get(self.kind, "")
-        if self.kind in ("name", "number", "quoted", "string"):
+        if self.text in ("and", "or", "not", "in", "if", "else"):
+            hint = " R writes a & b, a | b, !a, x %in% c(1, 2) and ifelse(test, yes, no)."
+        elif self.kind in ("name", "number", "quoted", "string"):
             hint = " Is an operator missing? A name with spaces or symbols goes in backticks: `my name`."
         return self.error(f"unexpected {self.text[:40]!r}.{hint}")
 
@@ -126,7 +132,15 @@ class _Parser:
         else:
             node = self.atom()
         while self.kind in ("(", "[", "[[", "$", "::", ":::"):
-            node = self.suffix(node)
+            if (kind := self.kind) == "$":
+                self.advance()
+                node = Call("$", (node, self.word(self.atom())), (), self.source, start, self.previous_end)
+            elif kind in ("[", "[["):
+                arguments, keywords = self.arguments("]" * len(kind))
+                keywords = keywords and [None, *keywords]
+                node = Call(kind, [node, *arguments], keywords, self.source, start, self.previous_end)
+            else:
+                node = Call(self.function(node), *self.arguments(")"), self.source, start, self.previous_end)
         return node
 
     def atom(self) -> Node:
@@ -146,27 +160,22 @@ class _Parser:
         self.advance()
         return node
 
-    def suffix(self, node: Node) -> Node:
-        """`node` with the call, index or `$name` that follows it."""
-        kind = self.kind
-        if kind == "$":
-            self.advance()
-            return Call("$", (node, self.word(self.atom())), (), self.source, node.start, self.previous_end)
-        if kind in ("[", "[["):
-            arguments, keywords = self.arguments("]" * len(kind))
-            keywords = keywords and [None, *keywords]
-            return Call(kind, [node, *arguments], keywords, self.source, node.start, self.previous_end)
+    def function(self, node: Node) -> str:
+        """The name of the function that `node` begins, with its package if it has one."""
         if not isinstance(node, Name):
-            raise self.error(f"unexpected {kind!r}. Is an operator missing before it?")
-        function = node.name
-        if kind != "(":
+            raise self.error(f"unexpected {self.kind!r}. Is an operator missing before it?")
+        if node.name == "function":
+            raise node.error("a formula cannot define a function. Pass it in env.")
+        parts = [node]
+        if self.kind != "(":
             self.advance()
-            function += "::" + self.word(self.atom()).name
+            parts.append(self.word(self.atom()))
             if self.kind != "(":
                 raise self.unexpected()
-        elif not re.fullmatch(r"[\w.]+", function):
-            raise node.error(f"{function!r} is not the name of a function.")
-        return Call(function, *self.arguments(")"), self.source, node.start, self.previous_end)
+        for part in parts:
+            if not re.fullmatch(r"[\w.]+", part.name):
+                raise part.error(f"{part.name!r} is not the name of a function.")
+        return "::".join(part.name for part in parts)
 
     def arguments(self, closers: str) -> tuple[list[Node], list[str | None]]:
         self.open()

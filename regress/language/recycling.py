@@ -20,6 +20,6 @@ def recycled(*arrays: Array) -> list[Array]:
     if not shapes:
         return [each if len(each) in (1, size) else np.resize(each, size) for each in arrays]
     (shape,) = shapes
-    if size > shape[0] * shape[1]:
-        raise Misuse("a vector is longer than the matrix that it is combined with.")
+    if size != shape[0] * shape[1]:
+        raise Misuse("a vector is empty, or longer than the matrix that it is combined with.")
     return [each if each.ndim == 2 or each.size == 1 else np.resize(each, shape[::-1]).T for each in arrays]

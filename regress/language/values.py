@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from regress.language.contrasts import Contrasts
 
 Array: TypeAlias = "np.ndarray[Any, Any]"
-# A date counts days since 1970, a time counts seconds since 1970, and a duration counts days.
+# A date counts days since 1970, a time counts seconds since 1970, and a duration counts days or its own unit.
 Kind = Literal["double", "integer", "logical", "date", "time", "duration"]
 DAY = 86400.0
+UNITS = {"secs": 1.0, "mins": 60.0, "hours": 3600.0, "days": DAY, "weeks": 7 * DAY}
 
 
 class Misuse(Exception):
@@ -24,7 +25,7 @@ class Misuse(Exception):
 
 
 class Numbers:
-    """A vector or a matrix. `names` labels a matrix's columns, and `zone` is the zone of a time."""
+    """A vector or a matrix. `names` labels a matrix's columns, and `zone` is a time's zone or a duration's unit."""
 
     __slots__ = ("kind", "names", "values", "zone")
 
@@ -75,9 +76,9 @@ class Factor:
     def take(self, positions: Array) -> Factor:
         return self.holding(self.codes[positions])
 
-    def spread(self, by_level: Sequence[float], missing: float = math.nan) -> Array:
+    def spread(self, by_level: Sequence[float] | Array, missing: float = math.nan) -> Array:
         """For each element, its level's entry in `by_level`."""
-        return np.array([*by_level, missing]).take(self.codes)
+        return np.array([*by_level, missing], dtype=type(missing)).take(self.codes)
 
     def used(self) -> list[str]:
         """The levels that occur."""
@@ -100,11 +101,11 @@ def scalar(value: float, kind: Kind = "double") -> Numbers:
     return Numbers(np.array([value], dtype=float), kind)
 
 
-def logical(flags: Array, missing: Array | None = None) -> Numbers:
+def logical(flags: Array, missing: Array | None = None, names: Sequence[str] | None = None) -> Numbers:
     values = flags.astype(float)
     if missing is not None:
         values[missing] = np.nan
-    return Numbers(values, "logical")
+    return Numbers(values, "logical", names)
 
 
 def text(strings: Iterable[str | None]) -> Factor:
@@ -155,10 +156,10 @@ def moments(numbers: Numbers) -> Any:
     """Dates or times as a pandas index, on the clock of their zone."""
     import pandas as pd
 
-    seconds = np.floor(numbers.values * (DAY if numbers.kind == "date" else 1))
-    if (np.abs(seconds) > 6e10).any():
+    counts = np.floor(numbers.values) * (DAY if numbers.kind == "date" else 1)
+    if (np.abs(counts) > 6e10).any():
         raise Misuse("a date is out of range.")
-    return pd.DatetimeIndex(seconds.astype("datetime64[s]"), tz="UTC").tz_convert(numbers.zone or "UTC")
+    return pd.DatetimeIndex(counts.astype("datetime64[s]"), tz="UTC").tz_convert(numbers.zone or "UTC")
 
 
 def strings(value: Value) -> list[str | None]:
@@ -179,6 +180,17 @@ def numeric(value: Value | None, what: str = "this") -> Numbers:
 def vector(value: Value | None, what: str = "this") -> Array:
     """The numbers of a vector, or of a matrix column by column."""
     return numeric(value, what).values.ravel("F")
+
+
+def flat(value: Value) -> Value:
+    """A matrix as one vector, column by column."""
+    return Numbers(vector(value), value.kind, zone=value.zone) if isinstance(value, Numbers) else value
+
+
+def seconds(numbers: Numbers) -> Array:
+    """Dates, times or durations, counted in seconds."""
+    unit = UNITS[numbers.zone or "days"] if numbers.kind == "duration" else DAY if numbers.kind == "date" else 1
+    return numbers.values * unit
 
 
 def number(value: Value | None, what: str, default: float | None = None) -> float:

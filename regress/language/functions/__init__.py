@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 import numpy as np
 
 from regress.language.contrasts import SCHEMES
 from regress.language.functions import (
+    calendar,
     conversions,
     dates,
     factors,
+    groups,
+    intervals,
     mathematics,
+    matrices,
+    ordering,
     polynomials,
     splines,
+    strings,
     summaries,
     vectors,
 )
 from regress.language.functions.mathematics import elementwise, special
-from regress.language.functions.signature import Function
+from regress.language.functions.signature import Function, TableFunction
 
 _CONTRAST_WORDS = {*SCHEMES, *(name.removeprefix("contr.") for name in SCHEMES)}
 
@@ -27,11 +35,17 @@ FUNCTIONS: dict[str, Function] = {
     "factor": Function(factors.factor, "learnt"),
     "as.factor": Function(factors.as_factor, "learnt"),
     "ordered": Function(factors.ordered, "learnt"),
-    "as.ordered": Function(factors.ordered, "learnt"),
+    "as.ordered": Function(factors.as_ordered, "learnt"),
     "droplevels": Function(factors.factor, "learnt"),
     "relevel": Function(factors.relevel, "learnt"),
     "interaction": Function(factors.interaction, "learnt"),
-    "cut": Function(factors.cut, "learnt"),
+    "addNA": Function(factors.add_missing, "learnt"),
+    "levels": Function(factors.levels_of, "all"),
+    "nlevels": Function(factors.level_count, "learnt"),
+    "gl": Function(factors.generated, "all"),
+    "reorder": Function(groups.reorder, "all", words=groups.SUMMARIES),
+    "cut": Function(intervals.cut, "learnt"),
+    "findInterval": Function(intervals.find_interval),
     "C": Function(factors.with_contrasts, "learnt", words=_CONTRAST_WORDS),
     **{name: Function(factors.contrast_matrix(name), "all") for name in SCHEMES},
     # Bases
@@ -46,26 +60,82 @@ FUNCTIONS: dict[str, Function] = {
     "seq": Function(vectors.sequence, "all"),
     "seq_len": Function(vectors.sequence_of_length, "all"),
     "seq_along": Function(vectors.sequence_along, "all"),
-    "rank": Function(vectors.rank, "all"),
-    "cbind": Function(vectors.bind_columns),
-    "ifelse": Function(vectors.if_else),
+    **dict.fromkeys(("ifelse", "np.where"), Function(vectors.if_else, "learnt")),
+    # Order
+    "rank": Function(ordering.rank, "all"),
+    "order": Function(ordering.order, "all"),
+    "sort": Function(ordering.sort, "all"),
+    "rev": Function(ordering.reverse, "all"),
+    "unique": Function(ordering.unique, "all"),
+    "duplicated": Function(ordering.duplicated, "all"),
+    "match": Function(ordering.match, "all"),
+    "which": Function(ordering.which, "all"),
+    "which.min": Function(ordering.which_extreme(np.fmin), "all"),
+    "which.max": Function(ordering.which_extreme(np.fmax), "all"),
+    "head": Function(ordering.head, "all"),
+    "tail": Function(ordering.tail, "all"),
+    "diff": Function(ordering.difference, "all"),
+    "dplyr::lag": Function(ordering.shift(1), "all"),
+    "lead": Function(ordering.shift(-1), "all"),
+    "cumsum": Function(ordering.running(np.add), "all"),
+    "cumprod": Function(ordering.running(np.multiply), "all"),
+    "cummin": Function(ordering.running(np.minimum), "all"),
+    "cummax": Function(ordering.running(np.maximum), "all"),
+    # Matrices, tables and models
+    "cbind": Function(matrices.bind_columns),
+    "matrix": Function(matrices.matrix, "all"),
+    "as.matrix": Function(matrices.as_matrix, of_table=matrices.numbers_of),
+    "rowSums": Function(matrices.row_sums, of_table=matrices.numbers_of),
+    "rowMeans": Function(matrices.row_means, of_table=matrices.numbers_of),
+    "complete.cases": Function(matrices.complete_cases, of_table=matrices.gaps_of),
+    **dict.fromkeys(("nrow", "NROW"), Function(matrices.row_count, "all", of_table=matrices.labels_of)),
+    **dict.fromkeys(("rownames", "row.names"), TableFunction(matrices.row_names)),
+    "fitted": TableFunction(matrices.result_of("fitted.values")),
+    **dict.fromkeys(("resid", "residuals"), TableFunction(matrices.result_of("residuals"))),
+    # Text
+    "paste": Function(strings.paste),
+    "paste0": Function(strings.paste_tight),
+    "substr": Function(strings.substring),
+    "substring": Function(strings.rest_of_string),
+    "nchar": Function(strings.characters),
+    "tolower": Function(strings.lower),
+    "toupper": Function(strings.upper),
+    "trimws": Function(strings.trimmed),
+    "startsWith": Function(strings.starts_with),
+    "endsWith": Function(strings.ends_with),
+    "grepl": Function(strings.matches),
+    "sub": Function(strings.substitution(1)),
+    "gsub": Function(strings.substitution(0)),
     # Conversions
     "is.na": Function(conversions.is_missing),
     "is.finite": Function(mathematics.universal(np.isfinite)),
+    "is.infinite": Function(mathematics.universal(np.isinf)),
     "as.numeric": Function(conversions.as_numeric),
     "as.double": Function(conversions.as_numeric),
     "as.integer": Function(conversions.as_integer),
     "as.logical": Function(conversions.as_logical),
     "as.character": Function(conversions.as_character),
     "as.vector": Function(conversions.as_vector),
+    # Dates and times
     "as.Date": Function(dates.as_date),
     "as.POSIXct": Function(dates.as_time),
+    "difftime": Function(dates.elapsed, "learnt"),
+    **dict.fromkeys(("format", "strftime"), Function(calendar.formatted)),
+    "months": Function(calendar.names(lambda clocks: clocks.month_name())),
+    "weekdays": Function(calendar.names(lambda clocks: clocks.day_name())),
+    "quarters": Function(calendar.names(lambda clocks: [f"Q{quarter}" for quarter in clocks.quarter])),
+    **{name: Function(calendar.part(attrgetter(name))) for name in ("year", "quarter", "month", "day", "hour")},
+    "yday": Function(calendar.part(attrgetter("dayofyear"))),
+    "wday": Function(calendar.part(lambda clocks: (clocks.dayofweek + 1) % 7 + 1)),
     # Mathematics
-    "log": Function(mathematics.log),
+    **dict.fromkeys(("log", "logb"), Function(mathematics.log)),
+    "signif": Function(mathematics.significant),
+    "xor": Function(mathematics.exclusive_or),
+    "between": Function(mathematics.between),
     "round": Function(mathematics.rounded),
     "pmin": Function(mathematics.parallel(np.minimum, np.fmin)),
     "pmax": Function(mathematics.parallel(np.maximum, np.fmax)),
-    "abs": Function(elementwise(np.abs)),
+    "abs": Function(mathematics.absolute),
     "ceiling": Function(elementwise(np.ceil)),
     **{
         name: Function(elementwise(getattr(np, name)))
@@ -77,9 +147,12 @@ FUNCTIONS: dict[str, Function] = {
         for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")
     },
     "atan2": Function(mathematics.atan2),
-    "gamma": Function(special("gamma")),
+    "sinpi": Function(mathematics.half_turns(np.sin)),
+    "cospi": Function(mathematics.half_turns(np.cos)),
+    "factorial": Function(mathematics.factorial),
+    "gamma": Function(mathematics.gamma),
     "lgamma": Function(special("gammaln")),
-    "qlogis": Function(special("logit")),
+    **dict.fromkeys(("qlogis", "logit"), Function(special("logit"))),
     "plogis": Function(special("expit")),
     "qnorm": Function(special("ndtri")),
     "pnorm": Function(special("ndtr")),
@@ -94,12 +167,20 @@ FUNCTIONS: dict[str, Function] = {
     "range": Function(summaries.extremes, "learnt"),
     "sum": Function(summaries.total, "learnt"),
     "length": Function(summaries.length, "learnt"),
+    "IQR": Function(summaries.interquartile_range, "learnt"),
+    "mad": Function(summaries.median_deviation, "learnt"),
+    "weighted.mean": Function(summaries.weighted_mean, "learnt"),
+    "any": Function(summaries.quantifier(True), "learnt"),
+    "all": Function(summaries.quantifier(False), "learnt"),
+    "ave": Function(groups.average, "all", words=groups.WITHIN),
 }
-_PACKAGES = ("base", "stats", "splines")
+_PACKAGES = ("base", "stats", "utils", "splines", "dplyr", "lubridate", "car", "boot")
 
 
 def find(name: str) -> Function | None:
     """The function that a call names: one of the table's, with or without its R package, or a numpy ufunc."""
+    if name in FUNCTIONS:
+        return FUNCTIONS[name]
     package, _, bare = name.rpartition("::")
     if not package or package in _PACKAGES:
         module, _, attribute = bare.partition(".")

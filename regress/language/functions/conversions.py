@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from regress.errors import listing, warn
-from regress.language.values import Factor, Numbers, Value, as_text, logical, vector
+from regress.errors import choice, listing, warn
+from regress.language.values import UNITS, Factor, Numbers, Value, as_text, logical, seconds, vector, word
 
 _TRUTHS = {**dict.fromkeys(("TRUE", "true", "True", "T"), 1.0), **dict.fromkeys(("FALSE", "false", "False", "F"), 0.0)}
 
@@ -21,12 +21,14 @@ def read_number(string: str) -> float:
 
 
 def is_missing(x: Value) -> Value:
-    return logical(x.missing())
+    return logical(x.missing(), names=x.names if isinstance(x, Numbers) else None)
 
 
-def as_numeric(x: Value) -> Numbers:
+def as_numeric(x: Value, *, units: Value | None = None) -> Numbers:
     """Text is read as numbers, but a factor gives the positions of its levels, as in R."""
     if isinstance(x, Numbers):
+        if units is not None and x.kind == "duration":
+            return Numbers(seconds(x).ravel() / UNITS[choice("units", word(units, "units"), list(UNITS))])
         return Numbers(vector(x))
     if not x.text:
         return Numbers(x.spread(range(1, len(x.levels) + 1)))
@@ -37,7 +39,7 @@ def as_numeric(x: Value) -> Numbers:
 
 
 def as_integer(x: Value) -> Value:
-    values = np.trunc(as_numeric(x).values)
+    values = np.trunc(as_numeric(x).values) + 0.0
     if (too_large := np.abs(values) >= 2**31).any():
         warn("numbers too large for as.integer() now count as missing. Use trunc() to keep them.")
         values[too_large] = np.nan

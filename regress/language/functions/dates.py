@@ -8,7 +8,10 @@ import re
 
 import numpy as np
 
-from regress.language.values import DAY, Factor, Kind, Misuse, Numbers, Value, word
+from regress.errors import choice
+from regress.language.memory import Site
+from regress.language.recycling import recycled
+from regress.language.values import DAY, UNITS, Factor, Kind, Misuse, Numbers, Value, number, numeric, seconds, word
 
 _ISO = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
 
@@ -44,16 +47,16 @@ def as_moment(strings: Factor, kind: Kind, zone: str | None = None, pattern: str
         raise Misuse(f"{unread[0]!r} is not a date in the form {pattern or 'YYYY-MM-DD'}.")
     naive = pd.DatetimeIndex([clock and clock.replace(tzinfo=None) for clock in clocks], dtype="datetime64[s]")
     placed = naive.tz_localize(_zone(zone), ambiguous=np.ones(len(naive), dtype=bool), nonexistent="shift_forward")
-    seconds = np.where(naive.isna(), math.nan, placed.as_unit("s").asi8)
-    return Numbers(strings.spread(seconds // DAY if kind == "date" else seconds), kind, zone=zone)
+    counts = np.where(naive.isna(), math.nan, placed.as_unit("s").asi8)
+    return Numbers(strings.spread(counts // DAY if kind == "date" else counts), kind, zone=zone)
 
 
 def as_date(x: Value, format: Value | None = None, origin: Value | None = None) -> Value:
     if isinstance(x, Factor):
         return as_moment(x, "date", pattern=None if format is None else word(format, "format"))
     if x.kind == "time":
-        return Numbers(x.values // DAY, "date")
-    start = as_moment(origin, "date").values[:1] if isinstance(origin, Factor) and x.kind != "date" else 0
+        return Numbers(np.floor(x.values / DAY), "date")
+    start = 0 if origin is None or x.kind == "date" else number(as_date(origin), "origin")
     return Numbers(x.values + start, "date")
 
 
@@ -63,3 +66,14 @@ def as_time(x: Value, tz: Value | None = None, format: Value | None = None) -> V
         return as_moment(x, "time", zone, None if format is None else word(format, "format"))
     _zone(zone)
     return Numbers(x.values * DAY if x.kind == "date" else x.values, "time", zone=zone or x.zone)
+
+
+def elapsed(site: Site, time1: Value, time2: Value, tz: Value | None = None, units: Value | None = None) -> Value:
+    """`difftime`. The default unit is the largest, up to days, that no difference falls short of."""
+    later, earlier = (as_time(each, tz) if isinstance(each, Factor) else each for each in (time1, time2))
+    gaps = np.subtract(*recycled(seconds(numeric(later)), seconds(numeric(earlier))))
+    unit = choice("units", word(units, "units", "auto"), ("auto", *UNITS))
+    if unit == "auto":
+        least = site.learn("least gap", lambda: float(np.fmin.reduce(np.abs(gaps), None, initial=math.inf)), min)
+        unit = next((name for name in ("days", "hours", "mins") if UNITS[name] <= least < math.inf), "secs")
+    return Numbers(gaps / UNITS[unit], "duration", zone=None if unit == "days" else unit)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,13 +12,10 @@ import numpy as np
 from regress.errors import listing, suggestion
 from regress.language import contrasts
 from regress.language.collation import sort_key
-from regress.language.deparse import number_text
 from regress.language.functions.conversions import read_number
-from regress.language.functions.summaries import extremes_of, present
 from regress.language.memory import Site
 from regress.language.recycling import recycled
 from regress.language.values import (
-    Array,
     Factor,
     Misuse,
     Numbers,
@@ -25,13 +23,16 @@ from regress.language.values import (
     as_text,
     flag,
     relabelled,
+    scalar,
     strings,
+    text,
     vector,
     whole,
     word,
 )
 
 _MOST_LEVELS = 1_000_000
+_NA = scalar(math.nan, "logical")
 
 
 def _sorted_levels(x: Value, labels: Sequence[str]) -> list[str]:
@@ -66,20 +67,65 @@ def factor(
     x: Value,
     levels: Value | None = None,
     labels: Value | None = None,
-    exclude: Value | None = None,
+    exclude: Value | None = _NA,
     ordered: Value | None = None,
 ) -> Factor:
     wanted = in_use(site.learn, x) if levels is None else as_text(x)
-    names = list(wanted.levels) if levels is None else [each for each in strings(levels) if each is not None]
-    if len(set(names)) < len(names):
-        raise Misuse("levels has the same level twice.")
-    if exclude is not None:
-        excluded = set(strings(exclude))
-        names = [name for name in names if name not in excluded]
-    coded = Factor(wanted.recoded(names), names)
+    excluded = set() if exclude is None else set(strings(exclude))
+    given: list[str | None] = strings(levels) if levels is not None else [*wanted.levels]
+    if levels is None and None not in excluded and _any_missing(site, wanted):
+        given.append(None)
+    coded = _with_levels(wanted, [name for name in given if name not in excluded])
     if labels is not None:
-        coded = relabelled(coded, _labels(labels, len(names)))
+        coded = relabelled(coded, _labels(labels, len(coded.levels)))
     return Factor(coded.codes, coded.levels, flag(ordered, "ordered", isinstance(x, Factor) and x.ordered))
+
+
+def _any_missing(site: Site, x: Factor) -> bool:
+    return site.learn("missing among the levels", lambda: bool(x.missing().any()), max)
+
+
+def _with_levels(x: Factor, levels: Sequence[str | None]) -> Factor:
+    """A level of None holds the missing values, and is spelt NA."""
+    names = ["NA" if level is None else level for level in levels]
+    if len(set(names)) < len(names):
+        raise Misuse(f"the levels have {max(names, key=Counter(names).__getitem__)!r} twice.")
+    codes = x.recoded(names)
+    return Factor(np.where(x.missing(), levels.index(None), codes) if None in levels else codes, names, x.ordered)
+
+
+def add_missing(site: Site, x: Value, ifany: Value | None = None) -> Value:
+    """`addNA`."""
+    x = as_factor(site, x)
+    return x if flag(ifany, "ifany") and not _any_missing(site, x) else _with_levels(x, [*x.levels, None])
+
+
+def levels_of(site: Site, x: Value) -> Value:
+    if isinstance(x, Numbers):
+        raise Misuse("numbers have no levels. Write factor(x).")
+    return text(as_factor(site, x).levels)
+
+
+def level_count(site: Site, x: Value) -> Value:
+    return scalar(len(levels_of(site, x)), "integer")
+
+
+def generated(
+    site: Site,
+    n: Value,
+    k: Value,
+    length: Value | None = None,
+    labels: Value | None = None,
+    ordered: Value | None = None,
+) -> Value:
+    """`gl`: each of n levels k times over."""
+    count, run = whole(n, "n", least=1), whole(k, "k", least=1)
+    site.allow(1, count)
+    site.allow(size := whole(length, "length", count * run))
+    names = contrasts.numbered(count) if labels is None else [str(each) for each in strings(labels)]
+    if len(set(names)) != len(names) or len(names) < count:
+        raise Misuse(f"labels must be {count} different strings.")
+    return Factor(np.arange(size) // run % count, names, flag(ordered, "ordered"))
 
 
 def _labels(labels: Value, count: int) -> list[str | None]:
@@ -95,9 +141,14 @@ def as_factor(site: Site, x: Value) -> Factor:
     return x if isinstance(x, Factor) and not x.text else in_use(site.learn, x)
 
 
-def ordered(site: Site, x: Value, levels: Value | None = None, labels: Value | None = None) -> Value:
-    plain = factor(site, x, levels, labels)
-    return Factor(plain.codes, plain.levels, ordered=True)
+def ordered(
+    site: Site, x: Value, levels: Value | None = None, labels: Value | None = None, exclude: Value | None = _NA
+) -> Value:
+    return factor(site, x, levels, labels, exclude, scalar(True))
+
+
+def as_ordered(site: Site, x: Value) -> Value:
+    return x if isinstance(x, Factor) and x.ordered else ordered(site, x)
 
 
 def relevel(site: Site, x: Value, ref: Value) -> Value:
@@ -143,68 +194,6 @@ def interaction(
     return in_use(site.learn, crossed) if flag(drop, "drop") else crossed
 
 
-def _breaks(site: Site, values: Array, breaks: Value) -> Array:
-    """The given breaks in order, or so many equal intervals, with the ends moved out by a thousandth of the range."""
-    if len(breaks) != 1:
-        points = np.sort(present(vector(breaks, "breaks")))
-    else:
-        site.allow(1, count := whole(breaks, "breaks", least=2))
-        low, high = extremes_of(site, present(values))
-        margin = (high - low or abs(low) or 1) / 1000
-        points = (
-            np.linspace(low, high, count + 1) if high > low else np.linspace(low - margin, high + margin, count + 1)
-        )
-        points[[0, -1]] = low - margin, high + margin
-    site.allow(1, len(points) - 1)
-    if len(points) < 2 or not (points[1:] > points[:-1]).all():
-        raise Misuse(
-            f"breaks must be two or more different numbers, not {listing([*map(number_text, points.tolist())], 10)}."
-        )
-    return points
-
-
-def _interval_labels(points: Array, digits: int, right: bool, closed_end: bool) -> list[str]:
-    for precision in range(min(digits, 50), max(12, min(digits, 50)) + 1):
-        ends = [f"{point + 0.0:.{precision}g}".replace("inf", "Inf") for point in points.tolist()]
-        ends = [" Inf" if end == "Inf" else end for end in ends]
-        if all(a != b for a, b in itertools.pairwise(ends)):
-            break
-    else:
-        return [f"Range_{number}" for number in range(1, len(points))]
-    labels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in itertools.pairwise(ends)]
-    if closed_end:
-        outer = 0 if right else -1
-        labels[outer] = f"[{labels[outer][1:-1]}]"
-    return labels
-
-
-def cut(
-    site: Site,
-    x: Value,
-    breaks: Value,
-    labels: Value | None = None,
-    include_lowest: Value | None = None,
-    right: Value | None = None,
-    dig_lab: Value | None = None,
-    ordered_result: Value | None = None,
-) -> Value:
-    values = vector(x, "cut()")
-    points = _breaks(site, values, breaks)
-    closed_right, closed_end = flag(right, "right", True), flag(include_lowest, "include.lowest")
-    count = len(points) - 1
-    codes = points.searchsorted(values, "left" if closed_right else "right") - 1
-    codes[codes == count] = -1
-    if closed_end:
-        codes[values == points[0 if closed_right else -1]] = 0 if closed_right else count - 1
-    if labels is not None and isinstance(labels, Numbers) and strings(labels) == ["FALSE"]:
-        return Numbers(np.where(codes < 0, np.nan, codes + 1.0), "integer")
-    if labels is not None and len(labels) != count:
-        raise Misuse(f"there are {count} intervals, but {len(labels)} labels.")
-    intervals = _interval_labels(points, whole(dig_lab, "dig.lab", 3), closed_right, closed_end)
-    coded = relabelled(Factor(codes, intervals), intervals if labels is None else strings(labels))
-    return Factor(coded.codes, coded.levels, flag(ordered_result, "ordered_result"))
-
-
 def _scheme(name: str, levels: Sequence[str], base: Value | None, scores: Value | None) -> contrasts.Contrasts:
     if len(levels) < 2:
         raise Misuse("contrasts need a factor with two or more levels.")
@@ -245,6 +234,8 @@ def contrast_matrix(name: str) -> Callable[..., Value]:
         site.allow((count := whole(n, "n") if len(n) == 1 else len(n)) ** 2)
         levels = contrasts.numbered(count) if len(n) == 1 else [str(each) for each in strings(n)]
         coding = _scheme(name, levels, base, scores)
-        return Numbers(coding.rows(np.arange(count)), names=coding.names)
+        return Numbers(
+            coding.rows(np.arange(count)), names=None if name in ("contr.sum", "contr.helmert") else coding.names
+        )
 
     return run

@@ -9,7 +9,7 @@ import numpy as np
 
 from regress.errors import counted, warn
 from regress.language.recycling import recycled
-from regress.language.values import Array, Misuse, Numbers, Value, flag, logical, numeric
+from regress.language.values import Array, Misuse, Numbers, Value, flag, logical, numeric, vector
 
 Unary = Callable[[Value], Value]
 
@@ -24,6 +24,21 @@ def _applied(function: Callable[[Array], Array], x: Value, name: str) -> Numbers
 
 def elementwise(ufunc: np.ufunc) -> Unary:
     return lambda x: _applied(ufunc, x, ufunc.__name__)
+
+
+def absolute(x: Value) -> Value:
+    numbers = numeric(x, "abs()")
+    return Numbers(
+        np.abs(numbers.values), "integer" if numbers.kind == "logical" else numbers.kind, numbers.names, numbers.zone
+    )
+
+
+def gamma(x: Value) -> Value:
+    import scipy.special
+
+    return _applied(
+        lambda values: np.where((values <= 0) & (values % 1 == 0), np.nan, scipy.special.gamma(values)), x, "gamma"
+    )
 
 
 def special(name: str) -> Unary:
@@ -64,7 +79,7 @@ def log(x: Value, base: Value | None = None) -> Value:
     if bases.shape == (1,) and bases[0] in (2, 10):
         return _applied(np.log2 if bases[0] == 2 else np.log10, x, "log")
     natural = _applied(np.log, x, "log")
-    return natural.holding(np.divide(*recycled(natural.values, np.log(bases))))
+    return Numbers(np.divide(*recycled(natural.values, np.log(bases))), names=natural.names)
 
 
 def atan2(y: Value, x: Value) -> Value:
@@ -84,6 +99,42 @@ def rounded(x: Value, digits: Value | None = None) -> Value:
     nearest = np.copysign(np.where((over < under) | ((over == under) & (below % 2 == 1)), up, down), values)
     has_digits = places + (np.frexp(size)[1] - 0.5) * np.log10(2) <= 15
     return Numbers(np.where(has_digits & np.isfinite(size) & (power < np.inf), nearest, values), names=numbers.names)
+
+
+def significant(x: Value, digits: Value | None = None) -> Value:
+    """`signif`: scale by a power of ten, round half to even, and scale back."""
+    numbers = numeric(x, "signif()")
+    values, count = recycled(numbers.values, np.array([6.0]) if digits is None else numeric(digits, "digits").values)
+    places = np.maximum(np.floor(count + 0.5), 1) - 1 - np.floor(np.log10(np.abs(values)))
+    power = 10.0 ** np.abs(places)
+    nearest = np.where(places > 0, np.rint(values * power) / power, np.rint(values / power) * power)
+    return Numbers(np.where(np.isfinite(nearest) | np.isnan(count), nearest, values), names=numbers.names)
+
+
+def half_turns(ufunc: np.ufunc) -> Unary:
+    """`sinpi` or `cospi`, exact at every multiple of a half."""
+
+    def wave(values: Array) -> Array:
+        turns = np.fmod(values, 2)
+        smooth = ufunc(np.pi * turns)
+        return np.where(turns % 0.5 == 0, np.rint(smooth) + 0.0, smooth)
+
+    return lambda x: _applied(wave, x, f"{ufunc.__name__}pi")
+
+
+def factorial(x: Value) -> Value:
+    return gamma(Numbers(numeric(x, "factorial()").values + 1, names=numeric(x).names))
+
+
+def exclusive_or(x: Value, y: Value) -> Value:
+    a, b = recycled(numeric(x, "xor()").values, numeric(y, "xor()").values)
+    return logical((a != 0) != (b != 0), np.isnan(a) | np.isnan(b))
+
+
+def between(x: Value, left: Value, right: Value) -> Value:
+    values, low, high = recycled(*(vector(each, "between()") for each in (x, left, right)))
+    outside = (values < low) | (values > high)
+    return logical(~outside, ~outside & (np.isnan(values) | np.isnan(low) | np.isnan(high)))
 
 
 def parallel(strict: np.ufunc, skipping: np.ufunc) -> Callable[..., Value]:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from regress.errors import suggestion
 from regress.language.memory import Site
+from regress.language.scope import Scope
 from regress.language.tree import Call
 from regress.language.values import Misuse, Value
 
@@ -19,13 +20,20 @@ Reach = Literal["row", "learnt", "all"]
 class Function:
     """A Python function, called as R would call it.
 
-    Its parameters are R's with `_` for `.`, and `*args` is R's `...`. An argument that is left out or NULL arrives
-    as None. A first parameter called `site` receives the call's `Site`. Each of `words` may be written bare as an
-    argument, as in `C(g, sum)`, and arrives as text.
+    Its parameters are R's with `_` for `.`, and `*args` is R's `...`. An argument that is left out takes its
+    default, and NULL is None. A first parameter called `site` receives the call's `Site`. Each of `words` may be
+    written bare as the argument `FUN` or `contr`, as in `C(g, sum)`, and arrives as text. A data frame or a model
+    that is given by name arrives as what `of_table` makes of it.
     """
 
-    def __init__(self, run: Callable[..., Value | None], reach: Reach = "row", words: Collection[str] = ()) -> None:
-        self.run, self.reach, self.words = run, reach, words
+    def __init__(
+        self,
+        run: Callable[..., Value | None],
+        reach: Reach = "row",
+        words: Collection[str] = (),
+        of_table: Callable[[Scope, str], Value] | None = None,
+    ) -> None:
+        self.run, self.reach, self.words, self.of_table = run, reach, words, of_table
 
     @cached_property
     def _parameters(self) -> dict[str, inspect.Parameter]:
@@ -77,8 +85,16 @@ class Function:
     def call(self, function: str, site: Site, named: dict[str, Value | None], dots: list[Value]) -> Value | None:
         leading: list[object] = [site] if "site" in self._parameters else []
         for name in self._leading:
-            value = named.pop(name, None)
-            if value is None and self._parameters[name].default is inspect.Parameter.empty:
+            default = self._parameters[name].default
+            value = named.pop(name, default)
+            if default is inspect.Parameter.empty and (value is None or value is default):
                 raise Misuse(f"{function}() needs its argument {name!r}.")
             leading.append(value)
         return self.run(*leading, *dots, **{self._parameters[name].name: value for name, value in named.items()})
+
+
+class TableFunction(Function):
+    """A function of a data frame or a fitted model, and of nothing else."""
+
+    def __init__(self, of_table: Callable[[Scope, str], Value]) -> None:
+        super().__init__(lambda x: x, "all", of_table=of_table)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from regress.language.memory import Site
 from regress.language.values import Array, Misuse, Numbers, Value, flag, number, numeric, scalar, vector, whole
+
+# A quantile of each type falls at np + a + bp.
+_SHIFTS = {1: (0, 0), 2: (0, 0), 3: (-0.5, 0), 4: (0, 0), 5: (0.5, 0), 6: (0, 1), 8: (1 / 3, 1 / 3), 9: (3 / 8, 1 / 4)}
 
 
 def _values(x: Value, na_rm: Value | None) -> Array:
@@ -17,7 +20,7 @@ def _values(x: Value, na_rm: Value | None) -> Array:
 
 
 def _pooled(site: Site, parts: Sequence[Value], na_rm: Value | None) -> Array:
-    site.allow(sum(map(len, parts[1:])))
+    site.allow(sum(vector(each).size for each in parts[1:]))
     return np.concatenate([_values(each, na_rm) for each in parts]) if parts else np.empty(0)
 
 
@@ -48,7 +51,8 @@ def _sum_of_deviations(values: Array, centre: float) -> float:
     deviations = values - centre
     shift = deviations - values
     lost = (values - (deviations - shift)) - (centre + shift)
-    return math.fsum(deviations.tolist()) + lost.sum() if len(values) < 2000 else deviations.sum() + lost.sum()
+    exactly = len(values) < 2000 and np.abs(deviations).sum() < math.inf
+    return (math.fsum(deviations.tolist()) if exactly else deviations.sum()) + lost.sum()
 
 
 def spread_of(site: Site, deviations: Array, fewest: int = 2) -> float:
@@ -71,18 +75,30 @@ def extremes_of(site: Site, values: Array) -> tuple[float, float]:
     )
 
 
-def quantiles_of(site: Site, values: Array, probabilities: Sequence[float]) -> list[float]:
-    """R's default quantiles (type 7), or NaN if a value is missing."""
+def quantiles_of(site: Site, values: Array, probabilities: Sequence[float], type: int = 7) -> list[float]:
+    """Quantiles of one of Hyndman and Fan's types, or NaN if a value is missing."""
     count, missing = site.total("count", lambda: [len(values), np.isnan(values).sum()])
     if missing or not count:
         return [math.nan] * len(probabilities)
-    places = [1 + (count - 1) * probability for probability in probabilities]
+    places = [min(max(_place(count, probability, type), 1), count) for probability in probabilities]
     ranks = [end(place) - 1 for place in places for end in (math.floor, math.ceil)]
     found = site.order_statistics(values, ranks)
     return [
         low if low == high else (1 - place % 1) * low + place % 1 * high
         for place, low, high in zip(places, found[::2], found[1::2], strict=True)
     ]
+
+
+def _place(count: float, probability: float, type: int) -> float:
+    """Where a quantile falls among the sorted values, counted from 1."""
+    if type == 7:
+        return 1 + (count - 1) * probability
+    place = count * probability + _SHIFTS[type][0] + _SHIFTS[type][1] * probability
+    if exact := abs(place - round(place)) < 1e-15 * max(place, 1):
+        place = round(place)
+    if type > 3:
+        return place
+    return place + (0, 0.5, place % 2)[type - 1] if exact else math.ceil(place)
 
 
 def mean(site: Site, x: Value, trim: Value | None = None, na_rm: Value | None = None) -> Value:
@@ -99,6 +115,8 @@ def _trimmed_mean(site: Site, values: Array, share: float) -> float:
         return math.nan
     cut = int(min(count * max(share, 0), (count - 1) // 2))
     low, high = site.order_statistics(values, [cut, int(count) - 1 - cut])
+    if not math.isfinite(low + high):
+        return low + high
     return (site.total("middle", lambda: [values.clip(low, high).sum()])[0] - cut * (low + high)) / (count - 2 * cut)
 
 
@@ -117,10 +135,10 @@ def quantile(
     probabilities = np.linspace(0, 1, 5) if probs is None else vector(probs, "probs")
     if not (np.abs(probabilities - 0.5) <= 0.5 + 1e-14).all():
         raise Misuse("probs must lie between 0 and 1.")
-    if whole(type, "type", 7) != 7:
-        raise Misuse("only quantiles of type 7, R's default, are available.")
+    if (definition := whole(type, "type", 7, least=1)) > 9:
+        raise Misuse("type must be from 1 to 9.")
     site.allow(1, len(probabilities))
-    found = quantiles_of(site, _values(x, na_rm), probabilities.clip(0, 1).tolist())
+    found = quantiles_of(site, _values(x, na_rm), probabilities.clip(0, 1).tolist(), definition)
     if any(map(math.isnan, found)) and not flag(na_rm, "na.rm"):
         raise Misuse("quantile() met missing values. Add na.rm = TRUE.")
     return _like(x, found)
@@ -132,11 +150,52 @@ def deviation(site: Site, x: Value, na_rm: Value | None = None) -> Numbers:
 
 
 def variance(site: Site, x: Value, *, na_rm: Value | None = None) -> Value:
-    return Numbers(deviation(site, x, na_rm).values ** 2)
+    if numeric(x).values.shape[1:] > (1,):
+        raise Misuse("var() takes one column at a time.")
+    values = _values(x, na_rm)
+    centre = mean_of(site, values)
+    count, squares = site.total("squares", lambda: [len(values), np.square(values - centre).sum()])
+    return scalar(squares / (count - 1) if count > 1 else math.nan)
+
+
+def interquartile_range(site: Site, x: Value, na_rm: Value | None = None) -> Value:
+    low, high = vector(quantile(site, x, Numbers(np.array([0.25, 0.75])), na_rm))
+    return scalar(high - low)
+
+
+def median_deviation(
+    site: Site, x: Value, center: Value | None = None, constant: Value | None = None, na_rm: Value | None = None
+) -> Value:
+    values = _values(x, na_rm)
+    middle = quantiles_of(site.within("median"), values, [0.5])[0] if center is None else number(center, "center")
+    return scalar(number(constant, "constant", 1.4826) * quantiles_of(site, np.abs(values - middle), [0.5])[0])
+
+
+def weighted_mean(site: Site, x: Value, w: Value, *, na_rm: Value | None = None) -> Value:
+    values, weights = vector(x), vector(w, "w")
+    if len(values) != len(weights):
+        raise Misuse("weighted.mean() needs a weight for each value.")
+    kept = (weights != 0) & ~(np.isnan(values) & flag(na_rm, "na.rm"))
+    weighted, weight = site.total("sums", lambda: [(values * weights)[kept].sum(), weights[kept].sum()])
+    return scalar(np.divide(weighted, weight))
+
+
+def quantifier(decider: bool) -> Callable[..., Value]:
+    """`any` or `all`: one value that equals `decider` settles it, even if others are missing."""
+
+    def run(site: Site, *parts: Value, na_rm: Value | None = None) -> Value:
+        values = _pooled(site, parts, na_rm)
+        deciding = np.abs(values) > 0 if decider else values == 0
+        settled, missing = site.total("counts", lambda: np.sum([deciding, np.isnan(values)], axis=1))
+        return scalar(decider if settled else math.nan if missing else not decider, "logical")
+
+    return run
 
 
 def extremes(site: Site, first: Value, *others: Value, na_rm: Value | None = None) -> Numbers:
-    return _like(first, extremes_of(site, _pooled(site, [first, *others], na_rm)))
+    found = _like(first, extremes_of(site, _pooled(site, [first, *others], na_rm)))
+    integers = all(numeric(each).kind in ("integer", "logical") for each in (first, *others))
+    return Numbers(found.values, "integer") if integers and not np.isinf(found.values).any() else found
 
 
 def minimum(site: Site, first: Value, *others: Value, na_rm: Value | None = None) -> Value:
@@ -160,7 +219,7 @@ def _setting(value: Value | None, what: str, width: int) -> Array | bool:
     """TRUE or FALSE, or a number for each column."""
     if value is None or numeric(value, what).kind == "logical":
         return flag(value, what, True)
-    if len(value) != width:
+    if vector(value).size != width:
         raise Misuse(f"{what} must be TRUE, FALSE or a number for each column.")
     return vector(value)
 

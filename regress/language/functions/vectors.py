@@ -7,12 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regress.errors import choice
-from regress.language.collation import sort_key
-from regress.language.functions.conversions import as_logical, as_numeric
+from regress.language.functions.conversions import as_integer, as_logical
 from regress.language.functions.factors import interaction_of
 from regress.language.memory import Site
-from regress.language.recycling import recycled
+from regress.language.tree import Constant
 from regress.language.values import (
     Array,
     Factor,
@@ -21,11 +19,10 @@ from regress.language.values import (
     Numbers,
     Value,
     as_text,
+    flat,
     number,
-    strings,
     vector,
     whole,
-    word,
 )
 
 # How far short of a whole number of steps the end of a sequence may fall, and still be reached.
@@ -33,8 +30,9 @@ _FUZZ = 1e-10
 
 
 def _common_kind(parts: Sequence[Numbers]) -> Kind:
-    kinds = {each.kind for each in parts}
-    return parts[0].kind if len(kinds) == 1 else "integer" if kinds == {"integer", "logical"} else "double"
+    """A bare NA goes with any kind."""
+    kinds = {each.kind for each in parts if each.kind != "logical" or not each.missing().all()} or {parts[0].kind}
+    return kinds.pop() if len(kinds) == 1 else "integer" if kinds == {"integer", "logical"} else "double"
 
 
 def _common_codes(parts: Sequence[Value]) -> tuple[list[Array], list[str]]:
@@ -43,9 +41,9 @@ def _common_codes(parts: Sequence[Value]) -> tuple[list[Array], list[str]]:
     return [each.recoded(levels) for each in coded], levels
 
 
-def _without_factors(parts: Sequence[Value]) -> list[Value]:
+def without_factors(parts: Sequence[Value]) -> list[Value]:
     """Beside anything else, a factor is only the positions of its levels."""
-    return [as_numeric(each) if isinstance(each, Factor) and not each.text else each for each in parts]
+    return [as_integer(each) if isinstance(each, Factor) and not each.text else each for each in parts]
 
 
 def combine(site: Site, *parts: Value) -> Value | None:
@@ -53,29 +51,29 @@ def combine(site: Site, *parts: Value) -> Value | None:
         return None
     site.allow(sum(each.values.size if isinstance(each, Numbers) else len(each) for each in parts))
     factors = all(isinstance(each, Factor) and not each.text for each in parts)
-    plain = parts if factors else _without_factors(parts)
+    plain = parts if factors else without_factors(parts)
     numbers = [each for each in plain if isinstance(each, Numbers)]
     if len(numbers) == len(parts):
-        return Numbers(np.concatenate([vector(each) for each in numbers]), _common_kind(numbers), zone=numbers[0].zone)
+        kind = _common_kind(numbers)
+        zone = next((each.zone for each in numbers if each.kind == kind), None)
+        return Numbers(np.concatenate([vector(each) for each in numbers]), kind, zone=zone)
     codes, levels = _common_codes(plain)
-    return Factor(np.concatenate(codes), levels, text=not factors)
+    ordered = all(isinstance(each, Factor) and each.ordered and list(each.levels) == levels for each in parts)
+    return Factor(np.concatenate(codes), levels, ordered, text=not factors)
 
 
-def bind_columns(site: Site, *parts: Value) -> Value:
-    numbers = [each for each in _without_factors(parts) if isinstance(each, Numbers)]
-    if not parts or len(numbers) < len(parts):
-        raise Misuse("cbind() needs numbers.")
-    names: list[str] = []
-    for label, each in zip(site.labels(), numbers, strict=True):
-        names += [label] if each.values.ndim == 1 else each.names or [""] * each.values.shape[1]
-    site.allow(max(map(len, numbers)), len(names))
-    columns = recycled(*(column for each in numbers for column in np.atleast_2d(each.values.T)))
-    return Numbers(np.array(np.broadcast_arrays(*columns)).T, names=names if any(names) else None)
+def _deciding_the_type(site: Site, flags: Array, sides: list[Value]) -> list[Value]:
+    """A side that is never chosen has no say in the type: `ifelse(is.na(flag), 0, flag)` may stay logical."""
+    yes, no = (2 if isinstance(each, Factor) else each.kind != "logical" for each in sides)
+    if yes == no or any(isinstance(each, Constant) and each.value == "NA" for each in site.node.arguments):
+        return sides
+    unchosen = int(yes > no) not in flags
+    return [sides[yes > no]] * 2 if site.learn("type", lambda: unchosen, min) and unchosen else sides
 
 
-def if_else(test: Value, yes: Value, no: Value) -> Value:
+def if_else(site: Site, test: Value, yes: Value, no: Value) -> Value:
     flags = vector(as_logical(test))
-    sides = _without_factors([yes, no])
+    sides = _deciding_the_type(site, flags, without_factors([yes, no]))
     if len(flags) and not (len(yes) and len(no)):
         raise Misuse("ifelse() needs a value for each outcome.")
 
@@ -96,21 +94,21 @@ def if_else(test: Value, yes: Value, no: Value) -> Value:
 def repeat(
     site: Site, x: Value, times: Value | None = None, length_out: Value | None = None, each: Value | None = None
 ) -> Value:
-    flat = Numbers(vector(x), x.kind, zone=x.zone) if isinstance(x, Numbers) else x
+    x = flat(x)
     copies = whole(each, "each", 1)
-    site.allow(len(flat) * copies)
-    picks = np.arange(len(flat)).repeat(copies)
+    site.allow(len(x) * copies)
+    picks = np.arange(len(x)).repeat(copies)
     if length_out is not None and len(picks):
         site.allow(length := whole(length_out, "length.out"))
-        return flat.take(picks[np.arange(length) % len(picks)])
+        return x.take(picks[np.arange(length) % len(picks)])
     if times is None or len(times) == 1:
         site.allow(max(len(picks), 1) * (count := whole(times, "times", 1)))
-        return flat.take(np.tile(picks, count))
+        return x.take(np.tile(picks, count))
     counts = vector(times, "times")
     if len(counts) != len(picks) or not (counts >= 0).all():
         raise Misuse("times must be one count, or a count for each element.")
     site.allow(counts.sum())
-    return flat.take(picks.repeat(counts.astype(np.intp)))
+    return x.take(picks.repeat(counts.astype(np.intp)))
 
 
 def _steps(site: Site, start: float, step: float, count: float) -> Numbers:
@@ -137,7 +135,7 @@ def sequence_of_length(site: Site, length_out: Value) -> Value:
 
 
 def sequence_along(along_with: Value) -> Value:
-    return Numbers(np.arange(1.0, len(along_with) + 1), "integer")
+    return Numbers(np.arange(1.0, len(flat(along_with)) + 1), "integer")
 
 
 def sequence(
@@ -149,7 +147,11 @@ def sequence(
     along_with: Value | None = None,
 ) -> Value:
     if length_out is not None or along_with is not None:
-        count = len(along_with) if along_with is not None else math.ceil(min(number(length_out, "length.out"), 1e18))
+        count = (
+            len(along_with)
+            if along_with is not None
+            else math.ceil(np.clip(number(length_out, "length.out"), -1, 1e18))
+        )
         if count < 0 or all(each is not None for each in (from_, to, by)):
             raise Misuse("seq() takes at most three of from, to, by and a length.out of 0 or more.")
         if from_ is not None and to is not None:
@@ -168,32 +170,3 @@ def sequence(
         raise Misuse("by does not lead from the start to the end.")
     values = _steps(site, start, step, (stop - start) / step + 1 + _FUZZ).values
     return Numbers(np.minimum(values, stop) if step > 0 else np.maximum(values, stop))
-
-
-def rank(x: Value, na_last: Value | None = None, ties_method: Value | None = None) -> Value:
-    """Missing values rank last, or first, or with `na.last = "keep"` stay missing."""
-    if isinstance(x, Factor) and x.text:
-        x = Factor(x.recoded(levels := sorted(x.levels, key=sort_key)), levels)
-    values = as_numeric(x).values
-    ties = choice(
-        "ties.method", word(ties_method, "ties.method", "average"), ("average", "first", "last", "min", "max")
-    )
-    missing = np.isnan(values)
-    order = np.argsort(values, kind="stable")
-    ordered = values[order]
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    sizes = np.diff(starts, append=len(values))
-    low, high = (starts + 1.0).repeat(sizes), (starts + sizes).repeat(sizes)
-    place = np.arange(1.0, len(values) + 1)
-    ranks = np.empty(len(values))
-    ranks[order] = {"average": (low + high) / 2, "first": place, "last": low + high - place, "min": low, "max": high}[
-        ties
-    ]
-    placing = ["TRUE"] if na_last is None else strings(na_last)
-    if placing == ["keep"]:
-        ranks[missing] = np.nan
-    elif placing == ["FALSE"]:
-        ranks = (ranks - 1 + missing.sum()) % len(ranks) + 1
-    elif placing != ["TRUE"]:
-        raise Misuse('na.last must be TRUE, FALSE or "keep".')
-    return Numbers(ranks)

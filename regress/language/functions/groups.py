@@ -1,0 +1,86 @@
+"""Summaries within groups: `ave` and `reorder`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from regress.language.functions.factors import as_factor
+from regress.language.memory import Site
+from regress.language.values import Array, Factor, Misuse, Numbers, Value, distinct_numbers, flag, vector, word
+
+
+def _mean(values: Array) -> float:
+    rough = values.sum() / np.float64(len(values))
+    return rough + (values - rough).mean(dtype=np.longdouble) if np.isfinite(rough) else rough
+
+
+def _variance(values: Array) -> float:
+    return ((values - _mean(values)) ** 2).sum() / (len(values) - 1) if len(values) > 1 else np.nan
+
+
+SUMMARIES: dict[str, Callable[[Array], float]] = {
+    "mean": _mean,
+    "median": lambda values: np.median(values) if len(values) else np.nan,
+    "sum": np.sum,
+    "min": lambda values: values.min(initial=np.inf),
+    "max": lambda values: values.max(initial=-np.inf),
+    "var": _variance,
+    "sd": lambda values: np.sqrt(_variance(values)),
+    "length": len,
+}
+WITHIN: dict[str, Callable[[Array], float | Array]] = {
+    **SUMMARIES,
+    "cumsum": np.cumsum,
+    "seq_along": lambda values: np.arange(1.0, len(values) + 1),
+}
+
+
+def _members(codes: Array) -> list[Array]:
+    """The positions of each group that occurs, in the order of the codes."""
+    order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
+    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(order) else []
+
+
+def _chosen(function: Value | None, known: dict[str, Callable[[Array], float | Array]]) -> Callable[[Array], Array]:
+    if (name := word(function, "FUN", "mean")) not in known:
+        raise Misuse(f"FUN must be one of {', '.join(known)}.")
+    return known[name]  # type: ignore[return-value]
+
+
+def average(x: Value, *groups: Value, FUN: Value | None = None) -> Value:
+    """Each value's group summary. A value with no group stays as it is, as in R."""
+    values, summary = vector(x, "ave()").copy(), _chosen(FUN, WITHIN)
+    codes = np.zeros(len(values), dtype=np.intp)
+    for group in groups:
+        own = group.codes if isinstance(group, Factor) else distinct_numbers(vector(group))[1]
+        if len(own) != len(values):
+            raise Misuse("ave() needs a group for each value. Name the function: FUN = median.")
+        pairs = codes * (float(own.max(initial=0)) + 1) + own
+        codes = distinct_numbers(np.where((codes < 0) | (own < 0), np.nan, pairs))[1]
+    for members in _members(codes):
+        values[members] = summary(values[members])
+    return Numbers(values)
+
+
+def reorder(
+    site: Site,
+    x: Value,
+    X: Value,
+    FUN: Value | None = None,
+    *,
+    na_rm: Value | None = None,
+    decreasing: Value | None = None,
+) -> Value:
+    """The factor with its levels in the order of their summaries of `X`."""
+    factor, values, summary = as_factor(site, x), vector(X, "reorder()"), _chosen(FUN, {**SUMMARIES})
+    if len(values) != len(factor):
+        raise Misuse("reorder() needs a number for each element of the factor.")
+    scores = np.full(len(factor.levels), np.nan)
+    for members in _members(factor.codes):
+        own = values[members]
+        scores[factor.codes[members[0]]] = summary(own[~np.isnan(own)] if flag(na_rm, "na.rm") else own)
+    order = np.argsort(-scores if flag(decreasing, "decreasing") else scores, kind="stable")
+    levels = [factor.levels[code] for code in order]
+    return Factor(factor.recoded(levels), levels, factor.ordered)

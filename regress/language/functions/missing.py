@@ -1,0 +1,46 @@
+"""What to say of a function that is not in the table: where it belongs, or how R spells it."""
+
+from __future__ import annotations
+
+from regress.errors import suggestion
+from regress.language.functions import FUNCTIONS
+
+_ADVICE = {
+    ("s", "te", "ti", "t2", "lo"): "It makes a smooth term of an additive model. For a spline, write ns(x, df = 4).",
+    ("rcs", "pspline", "cr", "cc"): "For a natural cubic spline, write ns(x, df = 4).",
+    ("pol",): "Write poly(x, 2, raw = TRUE).",
+    ("Error",): "It belongs to aov's error strata. For a fixed effect of each group, add factor(group).",
+    ("Surv", "strata", "frailty"): "It belongs to survival models, which least squares cannot fit.",
+    ("cluster",): "For clustered standard errors, use the model's vcov_cl().",
+    ("i", "fe"): "For fixed effects, write factor(g); for a slope in each group, factor(g):x.",
+    ("lag", "L", "shift"): "In R's lm, lag() shifts nothing. For the row before, write dplyr::lag(x).",
+    ("na.omit", "na.exclude"): "It would put the rows out of step. Leave it out: incomplete rows are dropped anyway.",
+    ("Q",): "A name with spaces or symbols goes in backticks: `my name`.",
+    ("center",): "Write scale(x, scale = FALSE).",
+    ("standardize", "zscore"): "Write scale(x), which divides by the standard deviation with n - 1.",
+    ("Treatment",): 'For another baseline, write relevel(factor(g), ref = "b").',
+    ("Sum", "Helmert", "Poly"): "Write C(g, sum), C(g, helmert) or C(g, poly).",
+    ("std",): "Write sd(x), which divides by n - 1.",
+    ("ln",): "The natural logarithm is log(x).",
+    ("pow", "square"): "Write I(x^2).",
+    ("clip",): "Write pmin(pmax(x, low), high).",
+    ("len",): "Write length(x).",
+    ("isin",): 'Write x %in% c("a", "b").',
+    ("isna", "isnull", "notna", "notnull"): "Write is.na(x) or !is.na(x).",
+    ("int", "float", "str", "astype"): "Write as.integer(x), as.numeric(x), as.character(x) or factor(x).",
+    ("if", "case_when"): "Write ifelse(test, yes, no), with another ifelse() as no if need be.",
+    ("function",): "A formula cannot define one. Pass it in env.",
+    ("sample", "rnorm", "runif", "jitter"): "A formula draws no random numbers. Draw them first, and use their name.",
+    ("predict", "lm"): "Work it out first, and use its name. For a fitted model m, fitted(m) and resid(m) work.",
+}
+
+
+def complaint(name: str) -> str:
+    """Also for `package::name`, `np.name` and `x.method`."""
+    bare = name.rpartition("::")[2]
+    last = bare.rpartition(".")[2]
+    for names, advice in _ADVICE.items():
+        if bare in names or last in names:
+            return f"no function {name!r}. {advice}"
+    hint = suggestion(last if last in FUNCTIONS else bare.removeprefix("np."), FUNCTIONS)
+    return f"no function {name!r}.{hint} To use one of your own, pass it in env."

@@ -1,0 +1,37 @@
+"""What the evaluator needs to know of the user's data and variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from regress.language.values import Value
+
+
+class Scope(Protocol):
+    """Where names lead."""
+
+    @property
+    def rows(self) -> int:
+        """How long the data are, as far as is known."""
+
+    def value(self, name: str) -> Value | None:
+        """A column or a variable."""
+
+    def is_table(self, name: str) -> bool:
+        """Whether `name$column` can be asked for. A fitted model is a table of its row-wise results."""
+
+    def header(self, table: str) -> Sequence[str]:
+        """The names of a table's columns."""
+
+    def row_labels(self, table: str) -> Value:
+        """The labels of a table's rows."""
+
+    def member(self, table: str, column: str | int) -> Value:
+        """A table's column, by name or by position from 0."""
+
+    def function(self, name: str) -> Callable[..., Value] | None:
+        """A function that the user passed in."""
+
+    def unknown(self, name: str) -> str:
+        """What to say of a name that leads nowhere."""
