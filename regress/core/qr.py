@@ -12,8 +12,9 @@ from regress.core.arithmetic import Array, exact_bits, inverse, leading, norm, r
 from regress.core.block import Block
 from regress.core.solution import LEAST_TOLERANCE, MOST_CANCELLATION, NOISE, Overflow, Solution
 
-# With a larger entry in the inverse of the unit-scaled triangle, the standard errors would lose more than 2 digits.
-_MOST_INVERSE = 100
+# Of the unit-scaled triangle. Past the first, the standard errors would lose more than 2 digits.
+_MOST_CONDITION = 100
+_MOST_CONDITION_FOR_ONE_STEP = 1e6
 
 
 @lru_cache(maxsize=32)
@@ -64,55 +65,66 @@ def _staircase(r: Array, floors: Array, remainders: Array, rank: int) -> Array:
 def solve(block: Block, tol: float) -> tuple[Solution, Array]:
     """The solution and the residuals, for a block that is all dense."""
     sizes = np.abs(block.dense).max(axis=1)
-    if not math.isfinite(sizes.max()):
+    if not all(map(math.isfinite, sizes.tolist())):
         raise Overflow(int(np.isfinite(sizes).argmin()))
     scale = unit_scale(sizes)
     columns = block.dense * scale[:, None]
     kept, triangle, remainders = triangulate(block.rooted(columns).T, tol)
-    rank = len(triangle)
-    full = rank == len(kept)
-    if not full:
-        columns = columns[np.append(kept, True)]
-    r = triangle[:, :-1] if full else triangle[:, :-1][:, kept]
+    triangle, effects = triangle[:, :-1], triangle[:, -1]
+    r = triangle
+    if len(triangle) < len(kept):
+        r, columns = triangle[:, kept], columns[np.append(kept, True)]
     w = inverse(r)
-    rough = w @ triangle[:, -1]
+    estimates, split = w @ effects, _Split(columns)
 
-    # Every number in `columns` is under 1, so one split serves the products along both of its axes.
-    bits = exact_bits(max(columns.shape))
-    high = leading(columns, 1.0, bits)
-    low = columns - high
-    if rank and np.abs(w).max() * np.abs(r).max() > _MOST_INVERSE:
+    norms = np.abs(r).sum(axis=0)
+    condition = np.abs(w).max() * norms.max() if len(r) else 0
+    if condition > _MOST_CONDITION:
         # Q = X W is orthonormal only as far as R is right. The Cholesky factor of QᵀQ is the correction.
-        q = block.rooted(np.add(*_product(w.T, high[:-1], low[:-1], bits)))
+        q = block.rooted(np.add(*split.product(w.T, split.high[:-1], split.low[:-1])))
         correction, failed = lapack.dpotrf(q @ q.T, clean=1)
         if not failed:
             triangle, r, w = correction @ triangle, correction @ r, w @ inverse(correction)
-
-    # One step on the augmented system: the true residual, its true product with X, and the change that removes it.
-    combination = np.concatenate((-rough, (1.0,)))
-    head, tail = _product(combination, high, low, bits)
-    residuals = head + tail
-    lost = (head - residuals) + tail if block.weights is None else None
-    head, tail = _product(block.weighted(residuals), high[:-1].T, low[:-1].T, bits)
-    step = w @ ((head + (tail if lost is None else tail + columns[:-1] @ lost)) @ w)
-    residuals -= step @ columns[:-1]
-    estimates = rough + step
+    for _ in range(1 if condition < _MOST_CONDITION_FOR_ONE_STEP else 3):
+        rough = estimates
+        step, residuals = _refinement(block, split, w, rough)
+        estimates = rough + step
 
     residual_norm = norm(block.rooted(residuals))
-    magnitude = np.abs(triangle).sum(axis=0)[-1] + np.abs(r).sum(axis=0) @ np.abs(estimates)
-    if residual_norm <= NOISE * magnitude or rank == np.count_nonzero(block.weighted(np.ones(len(residuals)))):
-        residual_norm = 0.0
-        residuals[slice(None) if block.weights is None else block.weights > 0] = 0
+    magnitude = norms @ np.abs(estimates) + residual_norm
+    counted = slice(None) if block.weights is None else block.weights > 0
+    if residual_norm <= NOISE * magnitude or len(r) == len(residuals[counted]):
+        residual_norm = residuals[counted] = 0.0
     tails = (rough - estimates) + step if magnitude > MOST_CANCELLATION * residual_norm else None
-    solution = Solution(kept, triangle[:, :-1], w, r @ estimates, residual_norm, estimates, remainders[:-1], tails)
+    solution = Solution(kept, triangle, w, r @ estimates, residual_norm, estimates, remainders[:-1], tails)
     return solution.unscaled(scale), residuals / scale[-1]
 
 
-def _product(left: Array, high: Array, low: Array, bits: int) -> tuple[Array, Array]:
-    """left (high + low), as an exact part and a small rest. `left` is a vector or a matrix."""
-    if left.ndim == 1:
-        bound = math.ldexp(1.0, math.frexp(np.abs(left).max())[1])
-    else:
-        bound = 1 / unit_scale(np.abs(left).max(axis=1, keepdims=True))
-    coarse = leading(left, bound, bits)
-    return coarse @ high, (left - coarse) @ high + left @ low
+def _refinement(block: Block, split: _Split, w: Array, estimates: Array) -> tuple[Array, Array]:
+    """A step on the augmented system: the change that makes the true residual orthogonal to X, and that residual."""
+    x = split.whole[:-1]
+    head, tail = split.product(np.concatenate((-estimates, (1.0,))), split.high, split.low)
+    residuals = head + tail
+    lost = block.weighted((head - residuals) + tail)
+    head, tail = split.product(block.weighted(residuals), split.high[:-1].T, split.low[:-1].T)
+    step = w @ ((head + (tail + x @ lost)) @ w)
+    return step, residuals - step @ x
+
+
+class _Split:
+    """A matrix as a `high` and a `low` part. Its numbers are all under 1, so one split serves both of its axes."""
+
+    def __init__(self, whole: Array) -> None:
+        self.whole, self.bits = whole, exact_bits(max(whole.shape))
+        self.high = leading(whole, 1.0, self.bits)
+        self.low = whole - self.high
+
+    def product(self, left: Array, high: Array, low: Array) -> tuple[Array, Array]:
+        """left (high + low), as an exact part and a small rest. `left` is a vector or a matrix."""
+        bound: Array | float
+        if left.ndim == 1:
+            bound = math.ldexp(1.0, math.frexp(np.abs(left).max())[1])
+        else:
+            bound = 1 / unit_scale(np.abs(left).max(axis=1, keepdims=True))
+        coarse = leading(left, bound, self.bits)
+        return coarse @ high, (left - coarse) @ high + left @ low
