@@ -36,7 +36,7 @@ def _inflation(columns: Array, inverse: Array) -> Inflation:
     if df == 1:
         root = norm(columns[0]) * norm(inverse[0])
         return Inflation(root * root, 1, root)
-    first, second = (np.linalg.qr(each.T, "r").diagonal() for each in (columns, inverse))
+    first, second = (np.diagonal(np.linalg.qr(each.T, "r")) for each in (columns, inverse))
     logarithm = np.log(np.abs(first * second)).sum()
     with np.errstate(over="ignore"):
         return Inflation(float(np.exp(2 * logarithm)), df, math.exp(logarithm / df))

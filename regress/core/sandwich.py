@@ -60,7 +60,7 @@ def heteroscedastic_meat(solution: Solution, rows: Rows, count: int, kind: str) 
     """The meat of one of `TYPES`, for `count` rows of positive weight."""
     scores, rank = scores_of(solution), solution.rank
     highest = rows.reduce(partial(_highest_leverage, solution), max, rank) if kind == "HC5" else 1.0
-    work = partial(_products, scores, kind, rank / count, highest)
+    work = partial(_products, scores, kind, max(rank, 1) / count, highest)
     products, squares = rows.reduce(work, width=scores.width if kind in ("const", "HC0", "HC1") else rank)
     factor = np.divide({"const": squares, "HC1": count}[kind], count - rank) if kind in ("const", "HC1") else 1
     return factor * scores.orthonormal(scores.orthonormal(products).T)

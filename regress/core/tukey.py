@@ -19,19 +19,19 @@ def cell_means(
 ) -> tuple[Array, Array, float]:
     """In each cell, the mean of what the flagged columns add to the fit in their turn, and the count of rows; and σ.
 
-    As in R's `model.tables`, weights enter the means but not the counts or σ.
+    As in R's `model.tables`, weights enter the fit, but not its means, the counts or σ.
     """
     combination = solution.widened((solution.inverse @ (solution.effects * columns[solution.kept]))[None])
-    sums, weights, counts, squares = rows.reduce(partial(_cell_sums, solution, combination, keys, cells))
-    return sums / weights, counts, solution.residual_norm * float(np.sqrt(squares / df))
+    sums, counts, squares = rows.reduce(partial(_cell_sums, solution, combination, keys, cells))
+    return sums / counts, counts, solution.residual_norm * float(np.sqrt(squares / df))
 
 
 def _cell_sums(solution: Solution, combination: Array, keys: Keys, cells: int, block: Block) -> tuple[Array, ...]:
     (codes,) = keys(block)
-    weights = block.weighted(np.ones(len(codes)))
-    residuals = np.sign(weights) * solution.residuals(block) / (solution.residual_norm or 1.0)
-    summed = weights * block.times(combination)[0], weights, np.sign(weights)
-    return *(np.bincount(codes, each, cells) for each in summed), residuals @ residuals
+    counts = np.sign(block.weighted(np.ones(len(codes))))
+    residuals = counts * solution.residuals(block) / (solution.residual_norm or 1.0)
+    sums = np.bincount(codes, counts * block.times(combination)[0], cells)
+    return sums, np.bincount(codes, counts, cells), residuals @ residuals
 
 
 def differences(means: Array, counts: Array, sigma: float, df: int, level: float) -> Array:

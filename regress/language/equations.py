@@ -38,9 +38,10 @@ class _Token(NamedTuple):
 def equation(text: str, names: Sequence[str]) -> Equation:
     """With no `=`, the right side is zero."""
     sums: dict[int | None, float] = {}
-    side, product = 1, []
+    side = 1
+    product: list[_Token] = []
     for token in [*_tokens(text, names), _Token("end", 0, len(text), len(text))]:
-        complete = bool(product) and product[-1].kind in ("name", "number")  # type: ignore[has-type]
+        complete = bool(product) and product[-1].kind in ("name", "number")
         if token.kind in ("=", "end") or (token.kind in ("+", "-") and complete):
             if not complete or (token.kind == "=" and side < 0):
                 raise _unexpected(text, token)

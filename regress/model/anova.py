@@ -143,13 +143,11 @@ def _compared(models: Sequence[Fitted], test: str) -> Anova:
         "Sum of Sq": [None, *sums],
     }
     if test == "F":
-        columns["F"] = [None, *(each and each[0] / each[1] for each in tested)]  # type: ignore[list-item]
-        columns["Pr(>F)"] = [
-            None,
-            *(each and f_p_value(each[0] / each[1], each[1], largest.df_residual) for each in tested),
-        ]  # type: ignore[list-item]
+        columns["F"] = [None, *(each[0] / each[1] if each else None for each in tested)]
+        p = [f_p_value(each[0] / each[1], each[1], largest.df_residual) if each else None for each in tested]
+        columns["Pr(>F)"] = [None, *p]
     else:
-        columns["Pr(>Chi)"] = [None, *(each and chi_squared_p_value(*each) for each in tested)]  # type: ignore[list-item]
+        columns["Pr(>Chi)"] = [None, *(chi_squared_p_value(*each) if each else None for each in tested)]
     numbers = [str(number) for number in range(1, len(models) + 1)]
     listed = [
         f"Model {n:>{len(numbers[-1])}}: {model._formula_lines}" for n, model in zip(numbers, models, strict=True)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from regress.core.block import Block
 from regress.core.clusters import Keys, crossings
+from regress.data.alignment import aligned
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, listing
 from regress.language.deparse import deparse
@@ -67,7 +68,7 @@ def _written(text: str) -> list[tuple[str, Any]]:
 def cluster_keys(fit: Fit, ways: list[tuple[str, Any]]) -> Keys:
     """What gives the clusters of a block's rows."""
     workspace = fit.source.reopened({})
-    codes = [_codes(fit, name, _value(workspace, name, source)) for name, source in ways]
+    codes = [_codes(fit, name, _value(fit, workspace, name, source)) for name, source in ways]
     return partial(_sliced, [reduce(_crossed, [codes[way] for way in each]) for each in crossings(len(ways))])
 
 
@@ -86,10 +87,12 @@ def _crossed(first: Array, second: Array) -> Array:
     return pd.factorize(first * (second.max() + 1) + second)[0]
 
 
-def _value(workspace: Workspace, name: str, source: Any) -> Value:
+def _value(fit: Fit, workspace: Workspace, name: str, source: Any) -> Value:
     try:
         if isinstance(source, Node):
             return evaluate(source, workspace, Memory())
+        if isinstance(source, pd.Series) and fit.observations.count <= len(source) < workspace.rows:
+            source = aligned(source, fit.observations.labels, name).array
         return workspace.given(source, name)
     except Misuse as misuse:
         raise RegressError(str(misuse)) from None

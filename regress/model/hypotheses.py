@@ -115,7 +115,7 @@ class Hypotheses(Inference):
             raise RegressError(
                 f'a hypothesis is a string such as "x1 = 2 * x2", or a list of them, not {hypothesis!r}.'
             )
-        return [equation(each, self._design.names) for each in texts]
+        return [equation(str(each), self._design.names) for each in texts]
 
     def _combinations(self, equations: Sequence[Equation]) -> Array:
         """A row for each equation, over the kept columns."""

@@ -33,7 +33,7 @@ class Inference(Robust):
     ) -> pd.DataFrame:
         """Confidence intervals for the coefficients, or for those that `parm` names. R's `confint(m)`.
 
-        With `vcov`, a name such as "HC3" or a matrix, it is `lmtest::coefci`.
+        With `vcov`, a name such as "HC3" or a matrix, it is `lmtest::coefci`, with the rows of `coeftest`.
 
         >>> fit("dist ~ speed", cars).confint().round(2)
                      2.5 %  97.5 %
@@ -43,7 +43,8 @@ class Inference(Robust):
         level = probability("level", level)
         reach = inference.t_quantile(level, self.df_residual) * self._standard_errors(vcov)
         limits = self._by_column(self._solution.estimates[:, None] + reach[:, None] * (-1, 1))
-        rows = slice(None) if parm is None else self._find_coefficients(parm)
+        shown = slice(None) if self._covers_aliased(vcov) else self._solution.kept
+        rows = shown if parm is None else self._find_coefficients(parm)
         return pd.DataFrame(limits[rows], self._names[rows], _percentages(level), copy=False)
 
     @np.errstate(all="ignore")
@@ -60,7 +61,7 @@ class Inference(Robust):
         if self._is_constant:
             t[:] = p[:] = math.nan
         columns = [each.tolist() for each in (estimates, errors, t, p)]
-        if vcov is not None and (isinstance(vcov, str) or len(vcov) == self.rank):
+        if not self._covers_aliased(vcov):
             return CoefTest(self._kept_names, columns)
         kept = self._solution.kept.tolist()
         return CoefTest(
@@ -104,6 +105,9 @@ class Inference(Robust):
         """Whether the response has no variation to explain."""
         return not self._solution.residual_norm and not inference.explained_norm(self._solution, self._terms.intercept)
 
+    def _covers_aliased(self, vcov: Vcov) -> bool:
+        return vcov is None or (not isinstance(vcov, str) and len(vcov) > self.rank)
+
     def _find_coefficients(self, wanted: str | Sequence[str]) -> list[int]:
         names = self._design.names
         listed = wanted if isinstance(wanted, list | tuple | pd.Index) else [wanted]
@@ -112,7 +116,7 @@ class Inference(Robust):
                 raise RegressError(
                     f"no coefficient {name!r}.{suggestion(str(name), names)} They are {listing(names, 10)}."
                 )
-        return [names.index(name) for name in listed]
+        return [names.index(str(name)) for name in listed]
 
 
 def _percentages(level: float) -> list[str]:

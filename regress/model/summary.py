@@ -15,9 +15,6 @@ from regress.printer.style import checked_style
 from regress.printer.summary import SummaryFigures
 from regress.results.summary import Summary
 
-# With no more residual degrees of freedom than this, R lists the residuals rather than their quartiles.
-_FEW = 5
-
 
 class Summarising(Inference):
     def summary(
@@ -59,14 +56,12 @@ class Summarising(Inference):
             t[:] = p[:] = math.nan
         elif df and solution.residual_norm < 1e-15 * norm(solution.effects):
             warn("the fit is perfect but for rounding, so its standard errors and tests mean nothing.")
-        residuals = observations.rooted(self._residuals)
         return SummaryFigures(
             call,
             self._design.names,
             (~solution.kept).tolist(),
             [solution.estimates.tolist(), errors.tolist(), t.tolist(), p.tolist()],
-            observations.quartiles(residuals) if df > _FEW else np.asarray(residuals).tolist(),
-            [] if df > _FEW else [*map(str, observations.labels)],
+            *observations.shown_residuals(solution),
             observations.unequal_weights,
             self.sigma,
             df,

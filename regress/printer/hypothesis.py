@@ -29,9 +29,9 @@ def _equation_text(equation: Equation, names: Sequence[str]) -> str:
 
 def _term(multiplier: float, name: str) -> str:
     sign = " - " if multiplier < 0 else "  + "
+    # car drops an opening backtick along with a multiplier of 1, and doubles the intercept's bracket after any other.
     if abs(multiplier) == 1:
-        return sign + name
-    # car doubles this bracket.
+        return sign + name.lstrip("`")
     return f"{sign}{_number(abs(multiplier), '  + ')} {name.replace('(Intercept)', '((Intercept)')}"
 
 

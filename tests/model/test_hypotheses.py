@@ -1,0 +1,97 @@
+"""Hypotheses, Type II and III tables, Tukey's test and VIF against R's (record_companions.R)."""
+
+import json
+import math
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose
+
+from regress import RegressError, fit
+
+R = json.loads(Path(__file__).with_name("companions.json").read_text())
+SEVERAL = ["(Intercept) + 1 = 2 * wt:hp", "factor(cyl)6 = factor(cyl)8", "-0.5 I(qsec^2)"]
+
+
+@pytest.fixture
+def m(mtcars):
+    return fit("mpg ~ wt * hp + factor(cyl) + I(qsec^2)", mtcars, weights="drat")
+
+
+@pytest.fixture
+def aliased(mtcars):
+    return fit("mpg ~ wt + I(2 * wt) + factor(cyl) * factor(gear)", mtcars)
+
+
+def test_hypotheses_print_as_in_r(m):
+    assert str(m.linear_hypothesis(SEVERAL)) == R["text"]["hypothesis"]
+    assert str(m.linear_hypothesis(SEVERAL, "HC3", test="Chisq")) == R["text"]["chisq"]
+
+
+@pytest.mark.parametrize(
+    "text", ["wt:hp=2*I(qsec^2)+1", "wt : hp - 2I(qsec ^ 2) == 1", "wt:hp + I(qsec^2) / -.5 = 1e0"]
+)
+def test_spellings_of_one_hypothesis(text, m):
+    assert str(m.linear_hypothesis(text)).splitlines()[2] == "- 2 I(qsec^2)  + wt:hp = 1"
+
+
+def test_a_name_with_operators(aliased, mtcars):
+    model = fit("mpg ~ wt + I(wt - qsec)", mtcars)
+    f = model.linear_hypothesis("I(wt-qsec)").to_frame()["F"].iloc[1]
+    assert f == pytest.approx(model.summary().coefficients["t value"].iloc[2] ** 2)
+    with pytest.raises(RegressError, match=r"I\(2 \* wt\) is aliased"):
+        aliased.linear_hypothesis("I(2 * wt) = 1")
+
+
+def test_tables_of_type_two_and_three(m, aliased):
+    assert str(m.anova(type=2)) == R["text"]["two"]
+    assert str(m.anova(type="III")) == R["text"]["three"]
+    assert str(aliased.anova(type=2)) == R["text"]["aliased"]
+    assert aliased.anova(type=3).to_frame()["Df"].tolist() == [1, 0, 0, 2, 2, 3, 23]
+
+
+def test_tukey(mtcars, classics):
+    breaks = classics["warpbreaks"]
+    assert str(fit("breaks ~ wool + tension", breaks).tukey_hsd("tension")) == R["text"]["tukey"]
+    crossed = fit("breaks ~ wool * tension", breaks).tukey_hsd()
+    assert_allclose(crossed.to_frame().loc["wool:tension"], R["crossed"], atol=1e-6)
+    assert crossed.to_markdown().count("p adj") == 3
+    assert_allclose(fit("mpg ~ wt + factor(cyl)", mtcars, weights="drat").tukey_hsd().to_frame(), R["tukey"], atol=1e-6)
+
+
+def test_vif(m, aliased, mtcars):
+    assert_allclose(m.vif(), R["vif"])
+    assert fit("mpg ~ factor(cyl)", mtcars)._inflations[0] == pytest.approx((1, 2, 1))
+    assert aliased._inflations[1] == (math.inf, 0, math.inf)
+    with pytest.raises(RegressError, match="infinite"):
+        aliased.vif()
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "message"),
+    [
+        ("wtt = 0", "Did you mean 'wt'"),
+        ("wt = wt", "says nothing"),
+        ("wt / 0", "not finite"),
+        (["wt = 1", "2 wt = 3"], "follows from the others"),
+        *((each, "a string such as") for each in ([], None, [1])),
+        *((each, "not one linear equation") for each in ("", "wt * hp", "wt =", "1 / wt", "wt = hp = 0", "wt > 0")),
+    ],
+)
+def test_bad_hypotheses(hypothesis, message, m):
+    with pytest.raises(RegressError, match=message):
+        m.linear_hypothesis(hypothesis)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda m: m.anova(type=4), "1, 2 or 3"),
+        (lambda m: m.anova(m, type=2), "one model"),
+        (lambda m: m.tukey_hsd("wt"), "holds numbers"),
+        (lambda m: m.tukey_hsd(conf_level=95), "between 0 and 1"),
+    ],
+)
+def test_refusals(call, message, m):
+    with pytest.raises(RegressError, match=message):
+        call(m)
