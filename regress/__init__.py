@@ -16,6 +16,8 @@ from regress.errors import RegressError, RegressWarning
 if TYPE_CHECKING:
     from regress.comparison import compare
     from regress.fitting import fit
+    from regress.groups.fitting import fit_by
+    from regress.groups.models import GroupModels
     from regress.model.linear import Model
     from regress.model.several import MultiModel
     from regress.results.anova import Anova
@@ -29,6 +31,7 @@ __all__ = [
     "Anova",
     "CoefTest",
     "Comparison",
+    "GroupModels",
     "HTest",
     "Model",
     "MultiModel",
@@ -38,11 +41,14 @@ __all__ = [
     "Summary",
     "compare",
     "fit",
+    "fit_by",
 ]
 
 # Each name is imported on first use, so that `regress --help` need not wait for pandas.
 _HOMES = {
     "fit": "fitting",
+    "fit_by": "groups.fitting",
+    "GroupModels": "groups.models",
     "compare": "comparison",
     "Model": "model.linear",
     "MultiModel": "model.several",

@@ -1,0 +1,138 @@
+"""The result of `fit_by`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress.errors import RegressError, counted, flag, listing, probability
+from regress.groups.alone import Splitter
+from regress.groups.figures import Figures
+from regress.groups.notes import Notes
+from regress.language.values import Array
+from regress.model.linear import Model
+
+_MOST_PRINTED = 10
+
+
+class NoModelError(RegressError, KeyError):
+    """A `KeyError` too, so that `get` works as on any mapping."""
+
+    __str__ = RegressError.__str__
+
+
+class GroupModels(Mapping[Any, Model]):
+    """The ordinary model of each fitted group, by its key. R's `lapply(split(data, by), lm, formula = ...)`.
+
+    A key is a scalar for one `by` column and a tuple for several, with None for a missing value.
+
+    >>> from regress import fit_by
+    >>> {key: model.nobs for key, model in fit_by("mpg ~ wt", mtcars, by="cyl").items()}
+    {4: 11, 6: 7, 8: 14}
+    """
+
+    def __init__(
+        self, splitter: Splitter, figures: Figures, failures: dict[int, str], models: dict[int, Model]
+    ) -> None:
+        self._splitter, self._figures, self._failures, self._models = splitter, figures, failures, models
+        self._grouping, self._call = splitter.grouping, splitter.request.call
+
+    @property
+    def failures(self) -> dict[Any, str]:
+        """For each group that could not be fitted, the reason."""
+        return {self._keys[group]: reason for group, reason in self._failures.items()}
+
+    def tidy(self, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
+        """The `by` columns, then each group's `Model.tidy`. A group that was not fitted has one row of NaN.
+
+        >>> from regress import fit_by
+        >>> fit_by("mpg ~ wt", mtcars, by="am").tidy().round(3)
+           am         term  estimate  std.error  statistic  p.value
+        0   0  (Intercept)    31.416      2.947     10.661      0.0
+        1   0           wt    -3.786      0.767     -4.939      0.0
+        2   1  (Intercept)    46.294      3.120     14.839      0.0
+        3   1           wt    -9.084      1.257     -7.229      0.0
+        """
+        level = probability("conf_level", conf_level)
+        return self._keyed(self._figures.owners, self._figures.tidy(level if flag("conf_int", conf_int) else None))
+
+    @np.errstate(all="ignore")
+    def glance(self) -> pd.DataFrame:
+        """The `by` columns, then each group's `Model.glance`, or NaN if it was not fitted.
+
+        >>> from regress import fit_by
+        >>> fit_by("mpg ~ wt", mtcars, by="am").glance()[["am", "r.squared", "nobs"]].round(3)
+           am  r.squared  nobs
+        0   0      0.589    19
+        1   1      0.826    13
+        """
+        return self._keyed(np.arange(len(self._grouping.keys)), self._figures.glance())
+
+    def __getitem__(self, key: Any) -> Model:
+        group = self._group(key)
+        if group is None:
+            raise NoModelError(f"no group {key!r}. The groups are {listing([*map(repr, self._keys[:6])])}.")
+        if group in self._failures:
+            raise NoModelError(f"group {key!r} was not fitted: {self._failures[group]}")
+        if group not in self._models:
+            # `fit_by` has given the warnings.
+            with Notes.aside():
+                self._models[group] = Model(self._splitter.fit(group))
+        return self._models[group]
+
+    def __contains__(self, key: object) -> bool:
+        return (group := self._group(key)) is not None and group not in self._failures
+
+    def __iter__(self) -> Iterator[Any]:
+        return (key for group, key in enumerate(self._keys) if group not in self._failures)
+
+    def __len__(self) -> int:
+        return len(self._grouping.keys) - len(self._failures)
+
+    def __repr__(self) -> str:
+        keys, shown = self._grouping.keys, self._figures.owners < _MOST_PRINTED
+        rows = pd.DataFrame(self._figures.tidy(None))[shown].assign(group=self._figures.owners[shown])
+        estimates = rows.dropna(subset="term").groupby(["group", "term"], sort=False)["estimate"].first().unstack()
+        estimates = estimates.reindex(columns=rows["term"].dropna().unique())
+        table = pd.concat([keys[:_MOST_PRINTED], estimates], axis=1)
+        lines = [f"{self._call}\nfor {counted(len(keys), 'group')} by {', '.join(keys.columns)}\n"]
+        lines.append(table.to_string(index=False, float_format="{:.4g}".format, max_cols=12))
+        if len(keys) > _MOST_PRINTED:
+            lines.append(f"... and {len(keys) - _MOST_PRINTED:,} more. tidy() and glance() have them all.")
+        if failures := [f"{key!r}: {reason.splitlines()[0]}" for key, reason in self.failures.items()]:
+            lines += [f"\n{counted(len(failures), 'group')} not fitted:", *failures[:3], *["..."] * (len(failures) > 3)]
+        return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Functions from `env` are not stored, so the models that need them are built now."""
+        if not self._splitter or any(map(callable, self._splitter.variables.values())):
+            return vars(self) | {"_models": {self._group(key): self[key] for key in self}, "_splitter": None}
+        return vars(self) | {"_models": {}}
+
+    @cached_property
+    def _keys(self) -> list[Any]:
+        return self._grouping.labels()
+
+    @cached_property
+    def _groups(self) -> dict[Any, int]:
+        return {key: group for group, key in enumerate(self._keys)}
+
+    def _group(self, key: Any) -> int | None:
+        parts = [None if pd.isna(each) is True else each for each in (key if isinstance(key, tuple) else [key])]
+        try:
+            return self._groups.get(parts[0] if len(parts) == 1 else tuple(parts))
+        except TypeError:
+            return None
+
+    def _keyed(self, groups: Array, columns: dict[str, Any]) -> pd.DataFrame:
+        keys = self._grouping.keys
+        if clash := [name for name in keys.columns if name in columns]:
+            raise RegressError(f"this table has a column {clash[0]!r} of its own. Rename that column of the data.")
+        return pd.concat([keys.take(groups).reset_index(drop=True), pd.DataFrame(columns, copy=False)], axis=1)
