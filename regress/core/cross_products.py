@@ -30,9 +30,14 @@ _SAFE = 1e140
 _MOST_PASSES = 40
 
 
-def solve(rows: Rows, tol: float, residuals: Array | None = None) -> tuple[Solution, Array | None]:
-    """The solution, and `residuals` filled in if the last pass found them to full accuracy."""
-    gram, scale = rows.reduce(_gram), None
+def solve(
+    rows: Rows, tol: float, residuals: Array | None = None, gram: Array | None = None
+) -> tuple[Solution, Array | None]:
+    """The solution, and `residuals` filled in if the last pass found them to full accuracy.
+
+    `gram` saves the first pass, if the weighted cross-products are known.
+    """
+    gram, scale = rows.reduce(_gram) if gram is None else gram, None
     if not ((gram.diagonal() < _SAFE) & (gram.diagonal() > 1 / _SAFE)).all():
         sizes = rows.reduce(Block.largest, np.maximum)
         if not np.isfinite(sizes).all():

@@ -33,26 +33,34 @@ def reusable(node: Node, is_factor: bool, facts: Facts) -> Facts:
     return {key: fact for key, fact in facts.items() if key[0] == text or key[1] == "type"}
 
 
+def variables_of(design: Design, offset: Node | None) -> dict[int, Node]:
+    """What new data must give, by its place in the formula. The argument `offset` comes last."""
+    terms = design.terms
+    places = sorted({*terms.offsets, *(part.variable for parts in design.parts for part in parts)})
+    nodes = {place: terms.variables[place] for place in places}
+    return nodes if offset is None else nodes | {len(terms.variables): offset}
+
+
+def warn_if_relearnt(now: Facts, reused: Facts, fitted: Facts) -> None:
+    if changed := [key[0] for key, fact in now.items() if key not in reused and fitted.get(key, fact) != fact]:
+        warn(
+            f"{changed[0]} is worked out again from the new rows, as in R, so it is not what it was in the fit. "
+            "Only poly(), scale(), ns(), bs() and cut() keep what they learnt, each as a variable of its own."
+        )
+
+
 def new_frame(
     design: Design, offset: Node | None, workspace: Workspace, facts: Facts, *, as_r: bool = True
 ) -> ModelFrame:
     """Every row stays, and `complete` says which are. Unless `as_r`, every fact of the fit is reused."""
     terms = design.terms
     widths = {part.variable: part.width for parts in design.parts for part in parts}
-    nodes = {place: terms.variables[place] for place in sorted({*widths, *terms.offsets})}
-    if offset is not None:
-        nodes[len(terms.variables)] = offset
+    nodes = variables_of(design, offset)
     values: dict[int, Value] = {}
     for place, node in nodes.items():
         known = reusable(node, place in design.levels, facts) if as_r else facts
         values[place] = evaluate(node, workspace, memory := Memory(known))
-        if changed := [
-            key[0] for key, fact in memory.facts.items() if key not in known and facts.get(key, fact) != fact
-        ]:
-            warn(
-                f"{changed[0]} is worked out again from the new rows, as in R, so it is not what it was in the fit. "
-                "Only poly(), scale(), ns(), bs() and cut() keep what they learnt, each as a variable of its own."
-            )
+        warn_if_relearnt(memory.facts, known, facts)
     count = workspace.rows or max(map(len, values.values()), default=0)
 
     complete = np.ones(count, dtype=bool)

@@ -20,6 +20,7 @@ from regress.language.parser import parse
 from regress.language.tree import Call, Name, Node, chain
 from regress.language.values import Array, Factor, Misuse, Value, distinct_numbers
 from regress.model.estimation import Fit
+from regress.model.observations import Observations
 
 # The work doubles with each way.
 _MOST_WAYS = 8
@@ -69,17 +70,21 @@ def cluster_keys(fit: Fit, ways: list[tuple[str, Any]]) -> Keys:
     """What gives the clusters of a block's rows."""
     workspace = fit.source.reopened({})
     codes = [_codes(fit, name, _value(fit, workspace, name, source)) for name, source in ways]
-    return partial(_sliced, [reduce(_crossed, [codes[way] for way in each]) for each in crossings(len(ways))])
+    return partial(sliced, [reduce(_crossed, [codes[way] for way in each]) for each in crossings(len(ways))])
 
 
 def cell_keys(fit: Fit, variables: tuple[int, ...]) -> Keys:
     """What gives each row's combination of the levels of these factors, with the first varying fastest."""
-    factors = [each for at in variables if isinstance(each := fit.observations.frame.values[at], Factor)]
+    return partial(sliced, [fit.observations.derived(partial(_cells, variables))])
+
+
+def _cells(variables: tuple[int, ...], observations: Observations) -> Array:
+    factors = [each for at in variables if isinstance(each := observations.frame.values[at], Factor)]
     cells = np.ravel_multi_index([each.codes for each in factors], [len(each.levels) for each in factors], order="F")
-    return partial(_sliced, [np.asarray(cells)])
+    return np.asarray(cells)
 
 
-def _sliced(keys: list[Array], block: Block) -> list[Array]:
+def sliced(keys: list[Array], block: Block) -> list[Array]:
     return [each[block.span] for each in keys]
 
 
@@ -109,11 +114,16 @@ def _codes(fit: Fit, name: str, value: Value) -> Array:
     elif len(codes) != observations.count:
         raise RegressError(f"{name} has {counted(len(codes), 'value')}, but the data have {counted(total, 'row')}.")
     if codes.min() < 0:
-        missing = codes < 0 if observations.weights is None else (codes < 0) & (observations.weights > 0)
-        if labels := observations.labels[missing].tolist():
-            raise RegressError(
-                f"{name} is missing in {counted(len(labels), 'row')} of the fit ({listing(labels)}). "
-                "Give every row a cluster, or leave those rows out of the fit."
-            )
+        check_clustered(observations, name, codes < 0)
         codes = np.maximum(codes, 0)
     return codes.astype(np.intp, copy=False)
+
+
+def check_clustered(observations: Observations, name: str, missing: Array) -> None:
+    """A row of weight zero needs no cluster."""
+    missing = missing if observations.weights is None else missing & (observations.weights > 0)
+    if labels := observations.labels[missing].tolist():
+        raise RegressError(
+            f"{name} is missing in {counted(len(labels), 'row')} of the fit ({listing(labels)}). "
+            "Give every row a cluster, or leave those rows out of the fit."
+        )

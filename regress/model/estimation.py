@@ -19,7 +19,7 @@ from regress.formula.frame import model_frame
 from regress.formula.terms import Terms, terms_of
 from regress.language.memory import Facts, Memory
 from regress.language.values import Array, Numbers
-from regress.model.observations import Observations
+from regress.model.observations import BaseObservations, Observations
 from regress.model.source import Source, source_of
 from regress.request import Request
 
@@ -39,6 +39,10 @@ class Fit(NamedTuple):
 def estimate(request: Request, workspace: Workspace, terms: Terms | None = None) -> list[Fit]:
     """A fit for each column of the response."""
     terms = terms or terms_of(request.formula, workspace.table and workspace.table.names)
+    if hasattr(workspace, "partitions"):
+        from regress.partitions.estimation import estimate_in_partitions
+
+        return estimate_in_partitions(request, workspace, terms)  # type: ignore[arg-type]
     memory = Memory()
     frame = model_frame(terms, request.rows, workspace, memory)
     if not frame.count:
@@ -54,7 +58,7 @@ def estimate(request: Request, workspace: Workspace, terms: Terms | None = None)
     return fits
 
 
-def solved(request: Request, design: Design, observations: Observations) -> Solution:
+def solved(request: Request, design: Design, observations: BaseObservations) -> Solution:
     """The solution, with a refusal or a warning for whatever makes it doubtful."""
     if not observations.nobs:
         raise RegressError("every weight is zero, so there are no rows to fit.")
@@ -88,7 +92,7 @@ def _response_range(block: Block) -> Array:
     return np.array([response.max(initial=-np.inf), -response.min(initial=np.inf)])
 
 
-def _if_constant(design: Design, observations: Observations, solution: Solution) -> Solution:
+def _if_constant(design: Design, observations: BaseObservations, solution: Solution) -> Solution:
     """A constant response has an exact solution. Any other would make statistics of rounding errors."""
     high, minus_low = observations.rows.reduce(_response_range, np.maximum)
     if high != -minus_low or (high and not design.terms.intercept):

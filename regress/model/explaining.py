@@ -64,7 +64,7 @@ class Explaining(Fitted):
         rows, has_subset = self._observations, self._fit.request.rows.subset is not None
         picked = rows.count + rows.deleted
         if has_subset:
-            total = "" if rows.index is None else f" from {len(rows.index):,}"
+            total = "" if rows.available is None else f" from {rows.available:,}"
             yield "subset", f"subset picks {counted(picked, 'row')}{total}."
         if rows.deleted:
             yield "missing", f"{counted(rows.deleted, 'row')} left out as incomplete: {missing_in(rows.gaps, None)}."
@@ -88,7 +88,7 @@ class Explaining(Fitted):
 
     def _explain_dates(self) -> _Statements:
         columns = {name_text(name): each for name, each in self._fit.source.like.items() if "$" not in name}
-        variables = dict(zip(self._terms.names, self._observations.frame.values, strict=True))
+        variables = dict(zip(self._terms.names, self._observations.types, strict=True))
         for name, value in (columns | variables).items():
             if isinstance(value, Numbers) and value.kind in _UNITS:
                 unit = _UNITS[value.kind]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -18,14 +19,93 @@ from regress.formula.blocks import design_rows, is_small
 from regress.formula.design import Design
 from regress.formula.frame import ModelFrame
 from regress.formula.matrix import design_matrix
-from regress.language.values import Array
+from regress.language.values import Array, Value
+
+# With no more residual degrees of freedom than this, R lists the residuals rather than their quartiles.
+_FEW = 5
 
 
-class Observations:
-    """A vector here has a value for each row of the frame, those of weight zero included.
+class BaseObservations(ABC):
+    """What a model asks of its rows, wherever they are held.
 
-    `index` labels all the rows of the data. With `padded`, results get their incomplete rows back.
+    A vector here has a value for each complete row in the subset, those of weight zero included.
     """
+
+    in_memory: ClassVar[bool] = False
+    count: int
+    nobs: int
+    """How many have a positive weight."""
+    deleted: int
+    available: int | None
+    """How many rows the data have before the subset, if that is known."""
+    gaps: dict[str, int]
+    """How many rows each variable is missing in."""
+    response: Array
+    types: Sequence[Value]
+    """For each variable, an empty vector of its kind, width and levels."""
+    weights: Array | None
+    offset: Array | None
+    unequal_weights: bool
+    mean_weight: float
+    log_weights: float
+    rows: Rows
+    """The blocks of [X | y - offset]."""
+    digest: int
+    """A hash of the rows' labels and responses that does not depend on their order."""
+
+    @abstractmethod
+    def solve(self, tol: float) -> Solution: ...
+
+    @abstractmethod
+    def residuals(self, solution: Solution) -> Array:
+        """Without weights."""
+
+    @abstractmethod
+    def quartiles(self, vector: Array) -> list[float]: ...
+
+    @abstractmethod
+    def listed(self, vector: Array) -> tuple[list[float], list[str]]:
+        """Every value and its label, for a model of few rows."""
+
+    @abstractmethod
+    def derived(self, work: Callable[[Observations], Array]) -> Array:
+        """The vector that `work` makes of rows in memory, each value from its own row alone."""
+
+    @abstractmethod
+    def model_matrix(self) -> Any: ...
+
+    @abstractmethod
+    def labelled(
+        self,
+        values: Array,
+        columns: Sequence[str] | None = None,
+        *,
+        weighted_only: bool = False,
+        fill: float = np.nan,
+        pad: bool = True,
+    ) -> Any:
+        """A vector as a Series, or a vector for each of `columns` as a DataFrame. `values` becomes the result's own.
+
+        `weighted_only` leaves out the rows of weight zero, and `fill` is what an incomplete row is padded with.
+        """
+
+    def rooted(self, vector: Array) -> Array:
+        return vector if self.weights is None else vector * np.sqrt(self.weights)
+
+    def shown_residuals(self, solution: Solution) -> tuple[list[float], list[str]]:
+        """What a summary shows: the weighted residuals' quartiles or, if they are few, each one and its label."""
+        weighted = self.rooted(self.residuals(solution))
+        return (self.quartiles(weighted), []) if self.nobs - solution.rank > _FEW else self.listed(weighted)
+
+    def same_rows(self, other: BaseObservations) -> bool:
+        """The same labels and the same response, in whatever order."""
+        return self.count == other.count and self.digest == other.digest
+
+
+class Observations(BaseObservations):
+    """Rows in memory. `index` labels all the data's rows. With `padded`, results get their incomplete rows back."""
+
+    in_memory = True
 
     def __init__(self, design: Design, frame: ModelFrame, response: Array, index: Any, padded: bool) -> None:
         self.design, self.frame, self.response, self.index = design, frame, response, index
@@ -39,7 +119,6 @@ class Observations:
 
     @cached_property
     def rows(self) -> Rows:
-        """The blocks of [X | y - offset]."""
         target = self.response if self.offset is None else self.response - self.offset
         return design_rows(self.design, self.frame.values, target, self.weights, self._dense)
 
@@ -51,7 +130,7 @@ class Observations:
         return solution
 
     def residuals(self, solution: Solution) -> Array:
-        """Without weights. The solver has usually left them behind."""
+        """The solver has usually left them behind."""
         if self._residuals is None or not solution.residual_norm:
             self._residuals = self.rows.collect(solution.residuals)
         return self._residuals
@@ -60,8 +139,26 @@ class Observations:
         with np.errstate(all="ignore"):
             return design_matrix(self.design, self.frame.values, self.count)
 
-    def rooted(self, vector: Array) -> Array:
-        return vector if self.weights is None else vector * np.sqrt(self.weights)
+    def derived(self, work: Callable[[Observations], Array]) -> Array:
+        return work(self)
+
+    def model_matrix(self) -> pd.DataFrame:
+        return self.labelled(self.matrix().T, self.design.names, pad=False)
+
+    def listed(self, vector: Array) -> tuple[list[float], list[str]]:
+        return vector.tolist(), [*map(str, self.labels)]
+
+    @cached_property
+    def types(self) -> Sequence[Value]:
+        return [each.take(np.empty(0, np.intp)) for each in self.frame.values]
+
+    @cached_property
+    def available(self) -> int | None:
+        return None if self.index is None else len(self.index)
+
+    @cached_property
+    def digest(self) -> int:
+        return int(pd.util.hash_pandas_object(pd.Series(self.response + 0.0, self.labels)).to_numpy().sum())
 
     def quartiles(self, vector: Array) -> list[float]:
         return quartiles(self.count, partial(order_statistics, vector))
@@ -78,10 +175,9 @@ class Observations:
     def log_weights(self) -> float:
         return 0.0 if self.weights is None else float(np.log(self.weights[self.weights > 0]).sum())
 
-    def same_rows(self, other: Observations) -> bool:
-        """The same labels and the same response, in whatever order."""
-        if self.count != other.count:
-            return False
+    def same_rows(self, other: BaseObservations) -> bool:
+        if self.count != other.count or not isinstance(other, Observations):
+            return super().same_rows(other)
         if self.labels.equals(other.labels):
             return bool(np.array_equal(self.response, other.response))
         mine, theirs = (Counter(zip(each.labels, each.response.tolist(), strict=True)) for each in (self, other))
@@ -109,10 +205,6 @@ class Observations:
         fill: float = np.nan,
         pad: bool = True,
     ) -> Any:
-        """A vector as a Series, or a vector for each of `columns` as a DataFrame. `values` becomes the result's own.
-
-        `weighted_only` leaves out the rows of weight zero, and `fill` is what an incomplete row is padded with.
-        """
         labels, shown = self.labels, self.weights > 0 if weighted_only and self.nobs < self.count else None  # type: ignore[operator]
         if self.padded and pad:
             labels, values = self._picked_labels, self._spread(values, fill)

@@ -24,7 +24,7 @@ from regress.language.tree import Node
 from regress.language.values import Array, Misuse, vector
 from regress.model.fitted import Fitted
 from regress.model.observations import Observations
-from regress.model.source import checked_env
+from regress.model.source import checked_env, is_partitioned
 
 
 class Prediction(Fitted):
@@ -45,7 +45,8 @@ class Prediction(Fitted):
         A Series; with `interval` ("confidence" or "prediction"), a DataFrame of `fit`, `lwr` and `upr`; with
         `type="terms"`, a DataFrame with each term's share. With `se_fit`, a dict like R's list: that result as
         `fit`, then `se.fit`, `df` and `residual.scale`. `weights` are those of the new rows, for prediction
-        intervals, and `env` has any function of the formula that a stored model lacks.
+        intervals, and `env` has any function of the formula that a stored model lacks. For rows in a Dask frame,
+        the results are lazy Dask collections.
 
         >>> fit("dist ~ speed", cars).predict({"speed": [10, 20]}, interval="confidence").round(2)
              fit    lwr    upr
@@ -57,6 +58,11 @@ class Prediction(Fitted):
         by_term = choice("type", type, ("response", "terms")) == "terms"
         if by_term and interval != "none":
             raise RegressError('type="terms" has no intervals. Use se_fit=True for the standard errors.')
+        if self._is_lazy(new):
+            from regress.partitions.prediction import predicted
+
+            options = {"interval": interval, "level": level, "se_fit": se_fit, "type": "terms" if by_term else type}
+            return predicted(self, new, options, weights, checked_env(env or {}, Caller()))
         rows, blank, workspace = self._observations, None, None
         if new is not None:
             workspace = self._fit.source.for_new(as_table(new, "new"), "the new data", checked_env(env or {}, Caller()))
@@ -83,6 +89,10 @@ class Prediction(Fitted):
             "residual.scale": self.sigma,
         }
 
+    def _is_lazy(self, new: Any) -> bool:
+        """Whether the rows in question, the new ones or else the fit's, are in partitions."""
+        return not self._observations.in_memory if new is None else is_partitioned(new)
+
     def _new_rows(self, workspace: Workspace, *, as_r: bool = True) -> tuple[Observations, Array]:
         """The rows of new data, and which of them have no prediction."""
         offset = self._fit.request.rows.offset
@@ -97,8 +107,9 @@ class Prediction(Fitted):
         work = partial(aliasing.estimable, self._solution, tolerance)
         doubtful = frame.complete & ~rows.rows.collect(work, len(self._design.names) - self.rank)
         if doubtful.any():
+            labels = listing(rows.labels[doubtful][:6].tolist())
             warn(
-                f"no prediction for {counted(int(doubtful.sum()), 'row')} ({listing(rows.labels[doubtful][:6].tolist())}): "
+                f"no prediction for {counted(int(doubtful.sum()), 'row')} ({labels}): "
                 "the model has aliased columns, and these rows are unlike any that it was fitted to. See explain()."
             )
         return rows, doubtful | ~frame.complete
@@ -146,4 +157,4 @@ class Prediction(Fitted):
         >>> list(fit("breaks ~ wool * tension", warpbreaks).model_matrix().columns)
         ['(Intercept)', 'woolB', 'tensionL', 'tensionM', 'woolB:tensionL', 'woolB:tensionM']
         """
-        return self._observations.labelled(self._observations.matrix().T, self._design.names, pad=False)
+        return self._observations.model_matrix()

@@ -19,6 +19,7 @@ from regress.language.deparse import deparse
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.values import Factor, Numbers, Value, as_text
+from regress.model.absent import AbsentObservations
 from regress.model.estimation import Fit
 from regress.model.observations import Observations
 from regress.model.source import Source
@@ -34,11 +35,14 @@ def fits_from(state: dict[str, Any]) -> list[Fit]:
             f"this model was stored in format {state['format']}, and this version of regress reads up to format "
             f"{FORMAT}. Upgrade it: python -m pip install --upgrade regress-lm"
         )
-    labels = state["rows"]["labels"]
+    labels = state["rows"]["labels"] if "rows" in state else None
     index = labels and index_from(labels)
     request, design, source = _request(state["call"]), _design(state["design"]), _source(state["data"], index)
     memory = Memory(state["learnt"])
-    observations = _observations(state["rows"], request, design, source, memory, index)
+    if "rows" in state:
+        observations = _observations(state["rows"], request, design, source, memory, index)
+    else:
+        observations = [*map(AbsentObservations.from_plain, state["totals"])]  # type: ignore[arg-type]
     return [
         Fit(request, design, rows, _solution(solution), memory.facts, source)
         for rows, solution in zip(observations, state["solutions"], strict=True)

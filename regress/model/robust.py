@@ -16,7 +16,7 @@ from regress.core.covariance import Covariance, from_matrix
 from regress.core.newey_west import newey_west_meat
 from regress.errors import RegressError, choice, counted, flag, listing, warn
 from regress.language.values import Array
-from regress.model.clusters import clustered_rows, ways_of
+from regress.model.clusters import cluster_keys, ways_of
 from regress.model.fitted import Fitted
 
 # None for the classical covariance, a type of `vcov_hc`, or a matrix.
@@ -51,7 +51,12 @@ class Robust(Fitted):
         0.7183
         """
         kind, cadjust, ways = _type("type", type, clusters.TYPES), flag("cadjust", cadjust), ways_of(cluster)
-        rows, keys = clustered_rows(self._fit, ways, kind)
+        if self._observations.in_memory:
+            rows, keys = self._observations.rows, cluster_keys(self._fit, ways)
+        else:
+            from regress.partitions.clusters import clustered_rows
+
+            rows, keys = clustered_rows(self._fit, ways, kind)
         meat, counts = clusters.clustered_meat(self._solution, rows, self.nobs, keys, len(ways), kind, cadjust)
         if min(counts) < 2:
             raise RegressError(f"{ways[counts.index(1)][0]} puts every row in one cluster. At least two are needed.")

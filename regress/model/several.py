@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class MultiModel(Mapping[str, Model]):
 
     def __init__(self, fits: Sequence[Fit]) -> None:
         self._fits = fits
-        response, value = fits[0].design.terms.variables[0], fits[0].observations.frame.values[0]
+        response, value = fits[0].design.terms.variables[0], fits[0].observations.types[0]
         assert isinstance(value, Numbers)
         names = _response_names(response, value.names, len(fits))
         # R leaves a column without a name if another has one, and numbers them all in print if none has.
@@ -119,8 +120,16 @@ class MultiModel(Mapping[str, Model]):
         """A new model, with the arguments of `Model.update`. R's `update`."""
         return model_of(refitted(self._fits[0], formula, arguments))
 
-    def _side_by_side(self, columns: Sequence[pd.Series]) -> pd.DataFrame:
-        return pd.DataFrame(np.array(columns).T, columns[0].index, list(self._columns), copy=False)
+    def _side_by_side(self, columns: Sequence[Any]) -> pd.DataFrame:
+        join = partial(_joined, list(self._columns))
+        if isinstance(columns[0], pd.Series):
+            return join(*columns)
+        meta = join(*(each._meta for each in columns))
+        return columns[0].map_partitions(join, *columns[1:], meta=meta, align_dataframes=False)
+
+
+def _joined(names: list[str], *columns: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame(np.array(columns).T, columns[0].index, names, copy=False)
 
 
 def _response_names(response: Node, given: Sequence[str] | None, count: int) -> list[str]:

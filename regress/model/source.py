@@ -24,9 +24,13 @@ class Source(NamedTuple):
     """The values and functions that the formula took from outside the data."""
     like: dict[str, Value]
     """An empty vector of the type of each name that had a value for each row."""
+    partitioned: Any = None
+    """The data, if they are a Dask frame. Then `table` has its columns and none of its rows."""
 
     def reopened(self, env: Mapping[str, Any]) -> Workspace:
         """For another fit to the same data. `env` supplies only names that are new."""
+        if self.partitioned is not None:
+            return _on_partitions(self.partitioned, self.name, env, self.variables)
         return Workspace(self.table, self.name, env, self.variables)
 
     def for_new(self, table: Table, name: str, env: Mapping[str, Any]) -> Workspace:
@@ -59,6 +63,18 @@ def opened(
     """The workspace for the `data`, `data_name` and `env` that a user passed."""
     if data_name is not None and not (isinstance(data_name, str) and data_name):
         raise RegressError(f"data_name must be a name, not {data_name!r}.")
-    table = None if data is None else as_table(data)
     name = data_name or ("data" if data is None else caller.name_of(data, "data"))
-    return Workspace(table, name, checked_env(env, caller), known)
+    if is_partitioned(data):
+        return _on_partitions(data, name, checked_env(env, caller), known)
+    return Workspace(None if data is None else as_table(data), name, checked_env(env, caller), known)
+
+
+def is_partitioned(data: object) -> bool:
+    """Whether it is a Dask frame, told without importing Dask."""
+    return hasattr(type(data), "map_partitions") and hasattr(type(data), "assign")
+
+
+def _on_partitions(frame: Any, name: str, env: Mapping[str, Any], known: Mapping[str, Any] | None) -> Workspace:
+    from regress.partitions.workspace import PartitionedWorkspace
+
+    return PartitionedWorkspace(frame, name, env, known)

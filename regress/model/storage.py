@@ -54,7 +54,7 @@ def state_of(fits: Sequence[Fit]) -> dict[str, Any]:
     functions = _functions_called(nodes, fit.source)
     # Without its function, a variable cannot be worked out again: so its values are stored, and what it learnt.
     opaque = {place: node for place, node in needed.items() if _functions_called([node], fit.source)}
-    unevaluated = [*opaque.values(), fit.request.rows.offset]
+    unevaluated = [*opaque.values(), fit.request.rows.offset] if fit.observations.in_memory else nodes
     calls = {deparse(each) for node in unevaluated if isinstance(node, Node) for each in walk(node)}
     return {
         "format": FORMAT,
@@ -63,7 +63,12 @@ def state_of(fits: Sequence[Fit]) -> dict[str, Any]:
         "solutions": [_solution(each.solution) for each in fits],
         "data": _data(fit.source, names) | {"functions": functions},
         "learnt": {key: fact for key, fact in fit.facts.items() if key[0] in calls},
-        "rows": _rows(fits, opaque),
+        # Of a Dask frame, no rows are stored: only their totals, and the residuals that a summary shows.
+        **(
+            {"rows": _rows(fits, opaque)}
+            if fit.observations.in_memory
+            else {"totals": [each.observations.plain(each.solution) for each in fits]}  # type: ignore[attr-defined]
+        ),
     }
 
 
@@ -153,7 +158,7 @@ def _data(source: Source, names: Collection[str]) -> dict[str, Any]:
 def _columns(source: Source, names: Collection[str]) -> dict[str, Any]:
     """Whole, with the rows that the fit left out: bases are learnt from all rows, and `update` may take them in."""
     workspace = source.reopened({})
-    header = () if source.table is None else source.table.names
+    header = () if source.table is None or source.partitioned is not None else source.table.names
     read = {name: workspace.value(name) for name in header if name in names and name in source.like}
     return {name: plain_value(value) for name, value in read.items() if value is not None}
 

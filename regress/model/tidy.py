@@ -64,6 +64,10 @@ class Tidying(Summarising, Diagnostics):
         0     2      4    -1.85    3.85  0.11   15.53     0.00        0.27
         1    10      4    -1.85   11.85  0.11   15.43     0.04        0.82
         """
+        if self._is_lazy(new):
+            from regress.partitions.prediction import augmented
+
+            return augmented(self, new, {"se_fit": se_fit, "interval": interval, "conf_level": conf_level})
         predicted = self.predict(new, interval, probability("conf_level", conf_level), se_fit)
         fit = predicted["fit"] if se_fit else predicted
         added = dict(zip((".fitted", ".lower", ".upper"), np.atleast_2d(np.array(fit).T), strict=False))

@@ -86,7 +86,8 @@ def paste(site: Site, *parts: Value, sep: Value | None = None, collapse: Value |
     if collapse is not None:
         raise Misuse("collapse would leave one string for all the rows.")
     separator, coded = word(sep, "sep", " "), [as_text(each) for each in parts]
-    if not any(map(len, coded)):
+    # Beside a column of data with no rows, a constant makes no row either.
+    if not (any if site.rows else all)(map(len, coded)) or not coded:
         return text([])
     joined, *others = (each if len(each) else text([""]) for each in coded)
     joined = Factor(joined.codes % (len(joined.levels) + 1), [*joined.levels, "NA"])

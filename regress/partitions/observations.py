@@ -1,0 +1,136 @@
+"""The rows of a model that stay in the partitions of a Dask frame."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, NoReturn
+
+import numpy as np
+
+from regress.core import cross_products, qr
+from regress.core.block import Block
+from regress.core.quantiles import quartiles
+from regress.core.rows import Result, Rows, added
+from regress.core.solution import Solution
+from regress.errors import held_warnings
+from regress.formula.blocks import is_small
+from regress.language.values import Array
+from regress.model.absent import AbsentObservations, Totals
+from regress.partitions import ranks
+from regress.partitions.part import Part, Recipe
+from regress.partitions.passes import mapped, reduced
+from regress.partitions.vectors import Here, RowValues, refuse, resolved
+
+
+class PartitionedObservations(AbsentObservations):
+    """A vector is a `RowValues`, and a labelled result is a lazy Dask collection.
+
+    `partitions` has just the columns that `recipe` reads, and `gram` is the cross-products of [X | y].
+    """
+
+    def __init__(self, partitions: Any, recipe: Recipe, totals: Totals, gram: Array) -> None:
+        super().__init__(totals)
+        self.partitions, self.recipe, self._gram = partitions, recipe, gram
+        self.rows = PartitionedRows(partitions, recipe)
+        self.response = _attribute("response")
+        self.weights = None if recipe.arguments.weights is None else _attribute("weights")
+        self.offset = None if recipe.arguments.offset is None and not recipe.terms.offsets else _attribute("offset")
+
+    def solve(self, tol: float) -> Solution:  # type: ignore[override]
+        if not is_small(self.count, len(self._gram)):
+            return cross_products.solve(self.rows, tol, gram=self._gram)[0]
+        # So few numbers weigh less than other passes' results, and QR gives them the digits that it does in memory.
+        table = np.concatenate(self.rows.over_parts(_dense, operator.add), axis=1)
+        block = Block(np.ascontiguousarray(table[:-1]), weights=None if self.weights is None else table[-1])
+        return qr.solve(block, tol)[0]
+
+    def residuals(self, solution: Solution) -> Array:  # type: ignore[override]
+        return self.rows.collect(solution.residuals)
+
+    def listed(self, vector: Array) -> tuple[list[float], list[str]]:  # type: ignore[override]
+        return self.rows.over_parts(partial(resolved, RowValues(Part.listed, Here, vector)), _joined)
+
+    def quartiles(self, vector: Array) -> list[float]:  # type: ignore[override]
+        return quartiles(self.count, partial(self._order_statistics, vector))
+
+    def _order_statistics(self, vector: Array, wanted: Sequence[int]) -> list[float]:
+        search = ranks.Search.of(wanted)
+        while search.open:
+            search = search.narrowed(
+                self.rows.over_parts(partial(resolved, RowValues(search.histograms, vector)), ranks.merged)
+            )
+        return search.found()
+
+    @cached_property
+    def digest(self) -> int:  # type: ignore[override]
+        return self.rows.over_parts(operator.attrgetter("digest"), operator.add) % 2**64
+
+    def derived(self, work: Callable[[Part], Array]) -> Array:  # type: ignore[override]
+        return RowValues(work, Here)  # type: ignore[return-value]
+
+    def model_matrix(self) -> Any:  # type: ignore[override]
+        return self.lazily(Part.model_matrix)
+
+    def labelled(self, values: Array, columns: Sequence[str] | None = None, **options: Any) -> Any:  # type: ignore[override]
+        return self.lazily(partial(resolved, RowValues(partial(Part.labelled, **options), Here, values, columns)))
+
+    def lazily(self, work: Callable[[Part], Any]) -> Any:
+        """The Series or DataFrames that `work` makes of the partitions, as one Dask collection."""
+        return mapped(self.partitions, partial(_on_part, self.recipe, work))
+
+    def refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        refuse()
+
+
+class PartitionedRows(Rows):
+    """Each partition's blocks in turn. A block's `span` is its place in its partition."""
+
+    def __init__(self, partitions: Any, recipe: Recipe) -> None:
+        self._partitions, self._recipe = partitions, recipe
+
+    def over_parts(self, work: Callable[[Part], Result], merge: Callable[[Result, Result], Result]) -> Result:
+        """One pass, over the partitions that have rows in the model."""
+        return reduced(self._partitions, partial(_if_any_rows, self._recipe, work), merge)
+
+    def reduce(
+        self, work: Callable[[Block], Result], merge: Callable[[Result, Result], Result] = added, width: int = 1
+    ) -> Result:
+        return self.over_parts(partial(_reduced, work, merge, width), merge)
+
+    def collect(self, work: Callable[[Block], Array], width: int = 1) -> Array:
+        return RowValues(_collected, Here, work, width)  # type: ignore[return-value]
+
+
+def _attribute(name: str) -> Any:
+    return RowValues(getattr, Here, name)
+
+
+def _on_part(recipe: Recipe, work: Callable[[Part], Any], partition: Any) -> Any:
+    # The fit has given the variables' warnings.
+    with held_warnings():
+        part = recipe.part(partition)
+    return work(part)
+
+
+def _if_any_rows(recipe: Recipe, work: Callable[[Part], Result], partition: Any, number: int) -> Result | None:
+    part = recipe.part(partition, number)
+    return work(part) if part.count else None
+
+
+def _reduced(work: Callable[[Block], Any], merge: Callable[[Any, Any], Any], width: int, part: Part) -> Any:
+    return part.rows.reduce(resolved(work, part), merge, width)
+
+
+def _collected(part: Part, work: Callable[[Block], Array], width: int) -> Array:
+    return part.rows.collect(work, width)
+
+
+def _dense(part: Part) -> list[Array]:
+    target = part.response if part.offset is None else part.response - part.offset
+    return [np.vstack([part.matrix().T, target, np.ones(part.count) if part.weights is None else part.weights])]
+
+
+def _joined(first: tuple[list[Any], list[Any]], second: tuple[list[Any], list[Any]]) -> tuple[list[Any], list[Any]]:
+    return first[0] + second[0], first[1] + second[1]

@@ -1,0 +1,43 @@
+"""A sample of a model's rows, brought into memory to be drawn."""
+
+from __future__ import annotations
+
+import operator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress.data.tables import Table
+from regress.errors import held_warnings
+from regress.model.drawn import DrawnRows
+from regress.model.estimation import Fit
+from regress.partitions.part import Recipe
+from regress.partitions.passes import reduced
+
+SAMPLE_SIZE = 10_000
+
+
+def sampled_rows(fit: Fit) -> DrawnRows:
+    """Each row of positive weight has the same chance, and the same data give the same sample."""
+    rows: Any = fit.observations
+    recipe, share = rows.recipe, SAMPLE_SIZE / rows.nobs
+    pieces = reduced(rows.partitions, partial(_sample, recipe, share), operator.add)
+    with held_warnings():
+        part = recipe._replace(checksums=None).part(pd.concat(pieces))
+    # As the fit read them, so that the sample's own dates and categories decide nothing.
+    columns = {name: part.workspace.value(name) for name in recipe.reader.like}
+    source = fit.source._replace(table=Table.of_some(list(columns), columns, part.index), partitioned=None)
+    note = f"A random sample of {part.count:,} of the {rows.nobs:,} rows." if part.count < rows.nobs else ""
+    return DrawnRows(fit._replace(observations=part, source=source), note)
+
+
+def _sample(recipe: Recipe, share: float, partition: Any, number: int) -> list[Any] | None:
+    part = recipe.part(partition, number)
+    chosen = np.random.default_rng(number).random(part.count) < share
+    if part.weights is not None:
+        chosen &= part.weights > 0
+    positions = part.frame.positions()
+    picked = np.flatnonzero(chosen) if positions is None else positions[chosen]
+    return [partition.iloc[picked]] if len(picked) else None
