@@ -128,7 +128,11 @@ class _Algebra:
         if isinstance(node, Constant):
             if node.value not in (0, 1, Reserved("NULL")):
                 quoted = isinstance(node.value, str) and not isinstance(node.value, Reserved)
-                hint = "A name goes in backticks, not quotes." if quoted else "Put arithmetic in I(), as in I(2 * x)."
+                hint = (
+                    "A name goes in backticks, not quotes."
+                    if quoted
+                    else "Put arithmetic in I(), as in I(2 * x), and a column's name in backticks."
+                )
                 raise node.error(f"{deparse(node)} cannot be a term. {hint}")
             if not isinstance(node.value, str):
                 self.intercept = bool(node.value) == adding
