@@ -10,8 +10,10 @@ from regress.core.solution import Solution
 
 
 def cleaned_relations(solution: Solution) -> Array:
-    """With 0 for each coefficient that adds nothing to its relation, or is within its own rounding error."""
-    found, norms = relations(solution), row_norms(solution.triangle.T)[solution.kept]
-    shares = np.abs(found) * norms
-    least = np.maximum(1e-11, 1e-14 * row_norms(solution.inverse) * norms)
-    return np.where(shares > least * shares.sum(axis=1, keepdims=True), found, 0.0)
+    """Each coefficient rounded to the digits that it is sure of, and 0 if it adds nothing to its relation."""
+    found = relations(solution)
+    shares = np.abs(found) * row_norms(solution.triangle.T)[solution.kept]
+    totals = shares.sum(axis=1, keepdims=True)
+    # A column is known to about 1e-14 of the terms that sum to it, and W carries that error into the coefficients.
+    unit = 10 ** np.ceil(np.log10(1e-14 * totals * row_norms(solution.inverse)))
+    return np.where(shares > 1e-11 * totals, np.round(found / unit) * unit, 0.0)

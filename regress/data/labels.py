@@ -49,11 +49,13 @@ def _contents(index: Any) -> dict[str, Any]:
         return {"kind": "periods", "values": index.asi8, "step": index.freqstr}
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
         zone = getattr(index, "tz", None)
-        return {"kind": "times", "values": index.values, "zone": zone and zone_name(zone), "step": index.freqstr}
+        values = np.asarray(index if zone is None else index.tz_convert(None))
+        return {"kind": "times", "values": values, "zone": zone and zone_name(zone), "step": index.freqstr}
     if isinstance(index.dtype, np.dtype) and index.dtype != object:
         return {"kind": "numbers", "values": index.to_numpy()}
     labels = [each if type(each) is str else _plain_label(each) for each in index.tolist()]
-    return {"kind": "objects", "values": labels, "dtype": str(index.dtype)}
+    in_arrow = str(index.dtype) == "string" and index.dtype.storage == "pyarrow"
+    return {"kind": "objects", "values": labels, "dtype": "string[pyarrow]" if in_arrow else str(index.dtype)}
 
 
 def index_from(plain: dict[str, Any]) -> Any:

@@ -39,7 +39,7 @@ def misreading(levels: Sequence[str], rows: int, name: str) -> str | None:
     if len(levels) < _FEW:
         return None
     sample, hardly_repeat = _sample(levels), len(levels) > max(0.8 * rows, _MANY)
-    others = sum(not _PLAIN.fullmatch(level) and not _DRESSED.fullmatch(level) for level in sample)
+    others = len(sample) - sum(map(_is_number, sample))
     numbers = round(len(levels) * (1 - others / len(sample)))
     if others <= max(2, len(sample) / 5) and numbers >= (_FEW if numbers > rows / 2 else _MANY):
         return _numbers_as_text(levels, name) if hardly_repeat or not all(map(_CODE.fullmatch, levels)) else None
@@ -49,8 +49,19 @@ def misreading(levels: Sequence[str], rows: int, name: str) -> str | None:
         return f"{name} holds dates as text, such as {date!r}. For a trend, convert it with pd.to_datetime."
     measures = [found for level in sample if (found := _WITH_UNIT.fullmatch(level))]
     if len(measures) >= 0.8 * len(sample) and len({found[1] for found in measures}) == 1:
-        return f"{name} holds numbers with a unit, such as {measures[0][0]!r}. {_stripping(measures[0][0])}"
+        examples = [found[0] for found in measures]
+        return f"{name} holds numbers with a unit, such as {examples[0]!r}. {_stripping(examples)}"
     return None
+
+
+def why_not_numbers(levels: Sequence[str], name: str) -> str | None:
+    """The cause and the cure, for text that stands where only numbers will do, if most of it is numbers."""
+    sample = _sample(levels)
+    return _numbers_as_text(levels, name) if 2 * sum(map(_is_number, sample)) > len(sample) else None
+
+
+def _is_number(level: str) -> bool:
+    return bool(_PLAIN.fullmatch(level) or _DRESSED.fullmatch(level))
 
 
 def date_among(levels: Sequence[str]) -> str | None:
@@ -77,9 +88,9 @@ def _numbers_as_text(levels: Sequence[str], name: str) -> str:
         )
     example = next(filter(_DECIMAL_COMMA.search, dressed), dressed[0])
     cause = f"{name} holds numbers as text, because of {listing([repr(example), *words], 3)} and the like."
-    marks = set("".join(dressed)) - set("0123456789eE+-")
+    marks = set("".join(map(str.strip, dressed))) - set("0123456789eE+-")
     if not marks <= {",", "."}:
-        return f"{cause} {_stripping(example)}"
+        return f"{cause} {_stripping(dressed)}"
     options = ["decimal=','"] if _DECIMAL_COMMA.search(example) else ["thousands=','"] if "," in marks else []
     if "." in marks and options != ["thousands=','"]:
         options.append("thousands='.'")
@@ -88,10 +99,12 @@ def _numbers_as_text(levels: Sequence[str], name: str) -> str:
     return f"{cause} Read the file with {', '.join(options)}."
 
 
-def _stripping(example: str) -> str:
+def _stripping(examples: Sequence[str]) -> str:
     """The code that makes numbers of text like this. An accountant's brackets mean minus."""
-    if _DECIMAL_COMMA.search(example):
-        changes = "{'[(−]': '-', '[^-(−0-9,]': '', ',': '.'}"
-    else:
-        changes = "{'[(−]': '-', '[^-(−0-9.]': ''}"
+    minus = "(−" if any(sign in each for each in examples for sign in "(−") else ""
+    point = "," if any(map(_DECIMAL_COMMA.search, examples)) else "."
+    changes = {"[(−]": "-"} if minus else {}
+    changes[f"[^-0-9{point}{minus}]"] = ""
+    if point == ",":
+        changes[","] = "."
     return f"Convert it with pd.to_numeric(column.replace({changes}, regex=True), errors='coerce')."

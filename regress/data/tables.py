@@ -55,6 +55,11 @@ class Table:
             raise Misuse(f"{self.names.count(name)} columns are called {name!r}. Rename all but one.")
         return self._source.iloc[:, position] if self.framed and label is not name else self._source[label]
 
+    def shows_near_top(self, text: str) -> bool:
+        """Whether this is in the first rows, as a column's name is if the file had a title above its header."""
+        top = self._source.head(10) if self.framed else None
+        return top is not None and text in top.to_csv(header=False).replace("\n", ",").replace("\r", "").split(",")
+
     def snapshot(self, used: Collection[str]) -> Table:
         """A table that later changes to the user's cannot reach. If copying it all would be dear, just `used`."""
         source, kept = self._source, copy.copy(self)

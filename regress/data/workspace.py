@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -111,7 +111,7 @@ class Workspace:
             raise Misuse(f"{table} has only {len(source.names)} columns.")
         name = source.names[column] if isinstance(column, int) else column
         if name not in source.names:
-            raise Misuse(f"no column {name!r} in {self.name if own else table}.{_what_was_meant(name, source.names)}")
+            raise Misuse(f"no column {name!r} in {self.name if own else table}.{_what_was_meant(name, source)}")
         if own:
             self.columns[key] = self._column(name, self._like.get(key))
             return self.columns[key]
@@ -143,7 +143,7 @@ class Workspace:
             return f"no variable {name!r}, and no data were given.{suggestion(name, map(str, self._env))}"
         if self.index is not None and name in self.index.names:
             return f"{name!r} is the index of {self.name}, not a column. Use {self.name}.reset_index()."
-        return f"no column {name!r} in {self.name}.{_what_was_meant(name, self.table.names)}"
+        return f"no column {name!r} in {self.name}.{_what_was_meant(name, self.table)}"
 
     def given(self, column: Any, argument: str) -> Value:
         """An array or a Series that was passed as an argument, lined up with the rows."""
@@ -172,21 +172,26 @@ class Workspace:
         return _copy(as_value(found, name))
 
 
-def _what_was_meant(name: str, names: Sequence[str]) -> str:
+def _what_was_meant(name: str, table: Table) -> str:
     """The column that a name was probably meant for, or why the table lacks it."""
+    names = table.names
     if len(names) == 1 and name in names[0] and (separator := re.search(r"[;\t|,]", names[0])):
         return f" Its only column is {names[0][:60]!r}: read the file with sep={separator[0]!r}."
     # R's read.csv puts a dot for each character that a name cannot have.
     letters = _letters(name)
     alike = [each for each in names if _letters(each) == letters]
     alike += [each for each in names if each.strip().startswith(name) and name_text(each) != each]
+    alike += [each for each in names if each == name.removeprefix("X")]
     if alike and name_text(alike[0]) != alike[0]:
         return f" Did you mean {name_text(alike[0])}, with the backticks?"
     if hint := suggestion(name, alike or names):
         return hint
-    if 2 * sum(bool(re.match(r"Unnamed: \d|[-\d.]+$", each)) for each in names) >= len(names) > 0:
-        return f" It has {listing(names)}. If the file's header is on another line or absent, set header= or names=."
-    return f" It has {listing(names, 10) or 'no columns'}."
+    listed = f" It has {listing([*map(repr, names)], 10) or 'no columns'}."
+    if table.shows_near_top(name):
+        return f"{listed} {name!r} is among its values: if the file has a title above its header, use skiprows=."
+    if isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex):
+        return f"{listed} Its dates are its index: make a column of them with .reset_index(names={name!r})."
+    return listed
 
 
 def _letters(name: str) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from regress.data.misread import misreading
+from regress.data.misread import misreading, why_not_numbers
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, listing
 from regress.language.deparse import deparse, name_text, number_text
@@ -38,13 +38,14 @@ def evaluated(source: Node | Value, workspace: Workspace, memory: Memory) -> Val
     try:
         value = evaluate(source, workspace, memory)
     except RegressError as error:
-        if "text" in str(error):
-            _check_not_misread(walk(source), workspace)
+        _check_for_plainer_cause(source, str(error), workspace)
         raise
     for node in walk(source):
         # R would compare "10.5" with 5 as it compares words.
         if isinstance(node, Call) and node.function in ("<", ">", "<=", ">=") and any(map(_is_number, node.arguments)):
-            _check_not_misread(node.arguments, workspace)
+            for name, words in _text_among(node.arguments, workspace):
+                if found := misreading(words.levels, len(words), deparse(name)):
+                    raise name.error(found)
     return value
 
 
@@ -54,11 +55,23 @@ def _is_number(node: Node) -> bool:
     return isinstance(node, Constant) and not isinstance(node.value, str)
 
 
-def _check_not_misread(nodes: Iterable[Node], workspace: Workspace) -> None:
+def _text_among(nodes: Iterable[Node], workspace: Workspace) -> Iterator[tuple[Node, Factor]]:
     for node in nodes:
         value = workspace.already_read(node.name) if isinstance(node, Name) else None
-        if isinstance(value, Factor) and value.text and (found := misreading(value.levels, len(value), deparse(node))):
-            raise node.error(found) from None
+        if isinstance(value, Factor) and value.text:
+            yield node, value
+
+
+def _check_for_plainer_cause(failed: Call, complaint: str, workspace: Workspace) -> None:
+    if "not text" in complaint:
+        for name, words in _text_among(walk(failed), workspace):
+            if found := why_not_numbers(words.levels, deparse(name)):
+                raise name.error(found) from None
+    # A column called `weight (kg)` reads as a call if it has no backticks.
+    for node in walk(failed) if complaint.startswith("no function") and workspace.table else ():
+        written = node.source[node.start : node.end]
+        if isinstance(node, Call) and workspace.table and written in workspace.table.names:
+            raise node.error(f"the name of this column needs backticks: {name_text(written)}.") from None
 
 
 def check_response(response: Node, workspace: Workspace) -> None:
@@ -91,7 +104,7 @@ def check_shapes(
 
 def _not_numeric(subject: str, name: str, value: Factor) -> str:
     levels = value.used()
-    if found := misreading(levels, len(value), name):
+    if found := why_not_numbers(levels, name) or misreading(levels, len(value), name):
         return found
     kind = "text" if value.text else "a factor"
     hint = " Convert it with pd.to_numeric."
@@ -140,4 +153,6 @@ def no_rows(deleted: int, gaps: dict[str, int] | None, subset: bool) -> RegressE
         return RegressError(
             f"none of the {counted(deleted, 'row')} is complete: {missing_in(gaps)}. Leave out {worst}, or fill it in."
         )
-    return RegressError("subset picks no rows. Check its condition." if subset else "the data have no rows.")
+    return RegressError(
+        "subset picks no rows. Check its spelling and its bounds." if subset else "the data have no rows."
+    )

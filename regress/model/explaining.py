@@ -22,6 +22,7 @@ from regress.results.explanation import Explanation
 _Statements = Iterator[tuple[str, str]]
 
 _MOST_SUMMANDS = 12
+_BLANKS = ("", ".", "-", "?", "na", "n/a", "nan", "null")
 _CODINGS = {
     "sum": "Sum contrasts, with no baseline: coefficient k compares level k with the mean of all levels, "
     "and the last level's effect is minus the sum of the others.",
@@ -107,8 +108,7 @@ def _factors(design: Design) -> _Statements:
         ]
         in_full = [label for label, full, _ in uses if full]
         sentences = [f"{terms.names[place]} has {len(levels):,} levels ({listing([*map(repr, levels[:7])], 6)})."]
-        if date_among(levels):
-            sentences.append("These are labels: for a trend in time, use a column of datetimes.")
+        sentences += _doubts(levels)
         if len(in_full) < len(uses):
             sentences.append(_coding(design.contrasts[place], levels))
         if in_full:
@@ -118,6 +118,19 @@ def _factors(design: Design) -> _Statements:
             places = listing([_reference(design, each) for each in dict.fromkeys(partners)])
             sentences.append(f"Because of the interactions, its main effect is the effect {places}.")
         yield terms.names[place], " ".join(sentences)
+
+
+def _doubts(levels: Sequence[str]) -> Iterator[str]:
+    """Levels that R would accept too, and that are probably not meant."""
+    if date_among(levels):
+        yield "These are labels: for a trend in time, use a column of datetimes."
+    spellings: dict[str, list[str]] = {}
+    for level in levels:
+        spellings.setdefault(level.strip().casefold(), []).append(repr(level))
+    if blanks := [level for blank in _BLANKS for level in spellings.get(blank, ())]:
+        yield f"{listing(blanks)} counts as a level, not as missing."
+    if twins := next((each for each in spellings.values() if len(each) > 1), None):
+        yield f"{' and '.join(twins)} count as different levels."
 
 
 def _reference(design: Design, place: int) -> str:

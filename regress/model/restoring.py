@@ -42,7 +42,7 @@ def fits_from(state: dict[str, Any]) -> list[Fit]:
     if "rows" in state:
         observations = _observations(state["rows"], request, design, source, memory, index)
     else:
-        observations = [*map(AbsentObservations.from_plain, state["totals"])]  # type: ignore[arg-type]
+        observations = [*map(AbsentObservations.from_plain, state["totals"])]  # type: ignore[list-item]
     return [
         Fit(request, design, rows, _solution(solution), memory.facts, source)
         for rows, solution in zip(observations, state["solutions"], strict=True)

@@ -1,0 +1,60 @@
+"""Makes the stored models that every later version must load: `python -m tests.model.stored.make`.
+
+Run it once for each new format, and never replace an older file. format-1.pickle was made with pandas 2.2.0 and
+numpy 1.26.0.
+"""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from regress import fit
+from regress.model.storage import FORMAT
+
+HERE = Path(__file__).parent
+FUNCTIONS = {"squash": np.arctan}
+
+
+def table():
+    steps = np.arange(40)
+    days = pd.date_range("2021-03-01", periods=40, freq="7D")
+    columns = {
+        "y": np.round(np.sin(steps) + steps / 9, 3),
+        "x": np.where(steps == 5, np.nan, steps * 17 % 23 + 1.5),
+        "z": steps * 7 % 11,
+        "g": np.array(["b", "A", "é"])[steps % 3],
+        "size": pd.Categorical.from_codes(steps // 4 % 3, ["small", "medium", "large"], ordered=True),
+        "flag": steps % 5 < 2,
+        "day": days,
+        "unused": steps,
+    }
+    return pd.DataFrame(columns).set_axis(pd.MultiIndex.from_arrays([columns["g"], days.tz_localize("UTC")]))
+
+
+def models():
+    data, degree = table(), 2
+    return {
+        "bases": fit("y ~ poly(z, degree) + ns(x, 3) + scale(day)", data, subset="z > 0", env={"degree": degree}),
+        "factors": fit("y ~ g * flag + size + cut(x, 3)", data, contrasts={"g": "contr.sum"}, na_action="exclude"),
+        "weighted": fit("log(y + 2) ~ x + I(2 * x) + offset(z/9) - 1", data, weights=np.arange(40) % 4, offset="x"),
+        "function": fit("y ~ scale(squash(x)) + day", data, env=FUNCTIONS),
+        "several": fit("cbind(y, log(x)) ~ z + g", data),
+    }
+
+
+def answers(model):
+    return {
+        "text": f"{model}\n{model.summary()}",
+        "predicted": model.predict(table()[:4], env=FUNCTIONS).values.tolist(),
+    }
+
+
+if __name__ == "__main__":
+    made = models()
+    with open(HERE / f"format-{FORMAT}.pickle", "xb") as file:
+        pickle.dump(made, file, protocol=4)
+    recorded = json.dumps({name: answers(model) for name, model in made.items()}, indent=1)
+    (HERE / f"format-{FORMAT}.json").write_text(recorded + "\n")
