@@ -16,20 +16,26 @@ from regress.core.solution import Solution
 
 
 class Base(NamedTuple):
-    """A vector to take powers of. `linear` says that the model holds both it and a constant."""
+    """A vector to take powers of. It is `centred` first, or not."""
 
     values: Array
-    linear: bool
+    centred: bool
+
+
+def unbroken(powers: Sequence[int]) -> bool:
+    """Whether the powers run from 2 with no gap.
+
+    Then, in a model that holds a vector and a constant, centring it changes no test, and saves digits.
+    """
+    return {1, *powers} == set(range(1, max(powers) + 1))
 
 
 def gain(
     solution: Solution, rows: Rows, bases: Sequence[Base], powers: Sequence[int], residuals: Array
 ) -> auxiliary.Gain:
     """What the powers add. The columns are each base's first power, then each base's next."""
-    # With no gap in the powers, those of the centred vector span the same space and are far less collinear.
-    unbroken = {1, *powers} == set(range(1, len({1, *powers}) + 1))
     values = [base.values for base in bases]
-    centres, scales = np.array([_place(base.values, base.linear and unbroken) for base in bases]).T
+    centres, scales = np.array([_place(*base) for base in bases]).T
     columns = partial(_powers, values, centres[:, None], scales[:, None], powers)
     return auxiliary.gain(solution, rows, columns, len(bases) * len(powers), residuals)
 

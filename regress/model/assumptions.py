@@ -164,20 +164,20 @@ class Assumptions(Fitted):
     def _curvature(self, powers: Sequence[int], type: str) -> auxiliary.Gain:
         rows, residuals = self._observations.rows, self._unit_residuals
         if type == "fitted":
+            # R centres these whatever the powers, and the regressors never.
             fitted = rows.collect(partial(prediction.predicted, self._solution, False))[0]
             bases = [reset.Base(np.asarray(fitted), self._terms.intercept)]
-        elif not (bases := [base for _, base in self._regressors]):
+        elif not (bases := [base for _, base in self._regressors(powers)]):
             raise Untestable('the model has no numeric predictor. Use type="fitted".')
         if type == "princomp":
             component = reset.first_component([base.values for base in bases])
-            bases = [reset.Base(component, all(base.linear for base in bases))]
+            bases = [reset.Base(component, all(base.centred for base in bases))]
         return reset.gain(self._solution, rows, bases, powers, residuals)
 
-    @property
-    def _regressors(self) -> list[tuple[int, reset.Base]]:
+    def _regressors(self, powers: Sequence[int]) -> list[tuple[int, reset.Base]]:
         """Each column of the numeric predictors, after its variable's place in the formula."""
         terms, values = self._terms, self._observations.frame.values
-        alone = {term[0] for term in terms.terms if len(term) == 1 and terms.intercept}
+        alone = {term[0] for term in terms.terms if len(term) == 1 and terms.intercept and reset.unbroken(powers)}
         return [
             (place, reset.Base(column, place in alone))
             for place in sorted({place for term in terms.terms for place in term} - {0})
@@ -206,7 +206,7 @@ class Assumptions(Fitted):
         formula = Call("~", (self._terms.variables[0], parse_formula(varformula, sides=1).arguments[1]))
         terms = terms_of(formula, None if workspace.table is None else workspace.table.names)
         positions = self._observations.frame.positions()
-        subset = None if positions is None else Numbers(positions + 1.0)
+        subset = None if positions is None else Numbers(positions.astype(float))
         frame = model_frame(terms, RowArguments(subset), workspace, Memory())
         if frame.gaps:
             raise RegressError(f"{missing_in(frame.gaps)} that the model uses. Fit it without those rows.")

@@ -66,7 +66,7 @@ class Checking(Assumptions, Diagnostics):
     def _check_linearity(self, model: str) -> Finding:
         """Two RESETs share the level: powers of the fitted values miss a bend in a predictor with little slope."""
         self._require_residuals()
-        regressors = self._regressors
+        regressors = self._regressors((2,))
         gains = {"the fitted values": self._curvature((2, 3), "fitted")}
         if regressors:
             gains["the predictors"] = self._curvature((2,), "regressor")

@@ -15,7 +15,7 @@ from regress.errors import RegressError, flag, probability
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.tree import Name
-from regress.language.values import Array, Numbers
+from regress.language.values import Array, Numbers, Value
 from regress.model.diagnostics import Diagnostics
 from regress.model.robust import Vcov
 from regress.model.source import checked_env
@@ -75,12 +75,7 @@ class Tidying(Summarising, Diagnostics):
             added[".se.fit"] = predicted["se.fit"].to_numpy(copy=True)
         if new is not None:
             return self._new_augmented(new, added, fit.index)
-        columns = self._variables()
-        if self._observations.padded:
-            complete = self._observations.frame.complete
-            places = np.where(complete, np.cumsum(complete) - 1, -1)  # type: ignore[arg-type]
-            columns = {name: pd.api.extensions.take(each, places, allow_fill=True) for name, each in columns.items()}
-        return pd.DataFrame(columns | added | self._influence_columns(), fit.index, copy=False)
+        return pd.DataFrame(self._variables() | added | self._influence_columns(), fit.index, copy=False)
 
     def _influence_columns(self) -> dict[str, Array]:
         """A row of weight zero, or an incomplete one, has no leverage, and σ is the same without it."""
@@ -89,38 +84,39 @@ class Tidying(Summarising, Diagnostics):
         sigma = self.sigma * influence.deleted_sigma(scaled, hat, self.df_residual)
         if observations.nobs < observations.count:
             standardized[observations.weights == 0], sigma[observations.weights == 0] = np.nan, self.sigma
-        columns = {
-            ".resid": (self._residuals.copy(), np.nan),
-            ".hat": (hat.copy(), 0.0),
-            ".sigma": (sigma, self.sigma),
-            ".cooksd": (influence.cooks_distance(scaled, hat, self.rank), np.nan),
-            ".std.resid": (standardized, np.nan),
+        return {
+            ".resid": self._padded(self._residuals.copy()),
+            ".hat": self._padded(hat.copy(), 0.0),
+            ".sigma": self._padded(sigma, self.sigma),
+            ".cooksd": self._padded(influence.cooks_distance(scaled, hat, self.rank)),
+            ".std.resid": self._padded(standardized),
         }
-        if observations.padded:
-            return {name: observations._spread(values, fill) for name, (values, fill) in columns.items()}
-        return {name: values for name, (values, _) in columns.items()}
+
+    def _padded(self, column: Any, fill: float | None = None) -> Any:
+        """With the incomplete rows put back, if the fit asked for that."""
+        complete = self._observations.frame.complete
+        if complete is None or not self._observations.padded:
+            return column
+        places = np.where(complete, np.cumsum(complete) - 1, -1)
+        return pd.api.extensions.take(column, places, allow_fill=True, fill_value=fill)
 
     def _variables(self) -> dict[str, Any]:
         """R's model frame. A variable that is a column of the user's DataFrame keeps its type."""
         frame, table, terms = self._observations.frame, self._fit.source.table, self._terms
-        positions = frame.positions()
+        positions = frame.selected if self._observations.padded else frame.positions()
         columns: dict[str, Any] = {}
         for node, name, value in zip(terms.variables, terms.names, frame.values, strict=True):
             if isinstance(node, Name) and table is not None and table.framed and node.name in table.names:
                 column = table.column(table.names.index(node.name))
                 own = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
                 columns[node.name] = own.copy() if positions is None else own.take(positions)
-            elif isinstance(value, Numbers) and value.values.ndim == 2:
-                suffixes = value.names or range(1, value.values.shape[1] + 1)
-                labels = [name] if len(suffixes) == 1 else [f"{name}.{each}" for each in suffixes]
-                columns.update(zip(labels, value.values.T.copy(), strict=True))
             else:
-                column = as_python(value)
-                columns[name] = np.array([column]) if np.isscalar(column) else column
+                columns |= {label: self._padded(each) for label, each in _flattened(name, value).items()}
         if frame.weights is not None:
-            columns["(weights)"] = frame.weights.copy()
-        if self._fit.request.rows.offset is not None:
-            columns["(offset)"] = frame.offset - sum(np.ravel(as_python(frame.values[at])) for at in terms.offsets)  # type: ignore[operator]
+            columns["(weights)"] = self._padded(frame.weights.copy())
+        if self._fit.request.rows.offset is not None and frame.offset is not None:
+            in_formula = sum(np.ravel(as_python(frame.values[at])) for at in terms.offsets)
+            columns["(offset)"] = self._padded(frame.offset - in_formula)
         return columns
 
     def _new_augmented(self, new: Any, added: dict[str, Array], index: pd.Index) -> pd.DataFrame:
@@ -138,3 +134,13 @@ class Tidying(Summarising, Diagnostics):
             return pd.DataFrame({name: table.column(at) for at, name in enumerate(table.names)} | added, index)
         except ValueError:
             raise RegressError("augment needs new data whose columns are vectors of one length.") from None
+
+
+def _flattened(name: str, value: Value) -> dict[str, Any]:
+    """A variable as a column, or a matrix as several, which are named as R prints them."""
+    if not isinstance(value, Numbers) or value.values.ndim == 1:
+        column = as_python(value)
+        return {name: np.array([column]) if np.isscalar(column) else column}
+    suffixes = value.names or range(1, value.values.shape[1] + 1)
+    labels = [name] if len(suffixes) == 1 else [f"{name}.{each}" for each in suffixes]
+    return dict(zip(labels, value.values.T.copy(), strict=True))

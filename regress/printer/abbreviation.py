@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
-import unicodedata
+import string
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+
+# What R was seen to drop as a vowel from a name that is not all ASCII. The dot is one.
+_WIDE_VOWELS = ".aeiouàáãäåèéêëìíîïòóôõöøùúûüāăąēĕėĘěĩīĭįıōŏőũūŭůűų"
 
 
 def abbreviated(names: Sequence[str], length: int = 4) -> list[str]:
@@ -25,34 +28,24 @@ def abbreviated(names: Sequence[str], length: int = 4) -> list[str]:
     return [short[name] for name in names]
 
 
-def _is_vowel(character: str) -> bool:
-    return character < "\u0180" and unicodedata.normalize("NFD", character)[0] in "aeiouø"
-
-
-def _is_lower(character: str) -> bool:
-    return "a" <= character <= "z"
-
-
-# What goes first: each kind of character, and whether only from the end of a word.
-_LOSSES: list[tuple[Callable[[str], bool], bool]] = [
-    (_is_vowel, True),
-    (_is_vowel, False),
-    (_is_lower, True),
-    (_is_lower, False),
-    (lambda character: not character.isspace(), False),
-]
-
-
 def _cut(name: str, length: int) -> str:
     """Characters go from right to left, never the first of a word. Spaces do not count, and go last."""
     text = list(name.strip())
     spaces = sum(map(str.isspace, text))
-    for loses, at_end in _LOSSES:
+    vowels, letters = "aeiou" if name.isascii() else _WIDE_VOWELS, string.ascii_lowercase
+    # Vowels go before other small letters, each first from the ends of words. Then anything goes.
+    for losing, at_end in (
+        (vowels, True),
+        (vowels, False),
+        (letters, True),
+        (letters, False),
+        ("".join(name.split()), False),
+    ):
         for at in range(len(text) - 1, 0, -1):
             if len(text) - spaces <= length:
                 break
             ends_word = at + 1 == len(text) or text[at + 1].isspace()
-            if loses(text[at]) and not text[at - 1].isspace() and (ends_word or not at_end):
+            if text[at] in losing and not text[at - 1].isspace() and (ends_word or not at_end):
                 del text[at]
     for at in range(len(text) - 1, 0, -1):
         if len(text) > length and text[at].isspace():
