@@ -71,9 +71,12 @@ class Hypotheses(Inference):
         """
         level, labels = probability("conf_level", conf_level), self._terms.labels
         factors = [at for at, term in enumerate(self._terms.terms) if set(term) <= self._design.levels.keys()]
-        wanted = factors if which is None else self._find_terms(which)
+        estimated = [at for at in factors if self._solution.kept[self._design.spans[at]].any()]
+        wanted = estimated if which is None else self._find_terms(which)
         if others := [labels[at] for at in wanted if at not in factors]:
             raise RegressError(f"tukey_hsd compares levels, and {others[0]} holds numbers. Use factor() for codes.")
+        if aliased := [labels[at] for at in wanted if at not in estimated]:
+            raise RegressError(f"the terms before {aliased[0]} determine it, so it has no differences of its own.")
         if not wanted:
             raise RegressError("tukey_hsd has no factor to compare the levels of. Use factor() for numeric codes.")
         self._require_residual_df()

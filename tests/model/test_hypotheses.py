@@ -39,6 +39,7 @@ def test_a_name_with_operators(aliased, mtcars):
     model = fit("mpg ~ wt + I(wt - qsec)", mtcars)
     f = model.linear_hypothesis("I(wt-qsec)").to_frame()["F"].iloc[1]
     assert f == pytest.approx(model.summary().coefficients["t value"].iloc[2] ** 2)
+    assert str(model.linear_hypothesis("I(wt - qsec)=1")).splitlines()[2] == "I(wt - qsec) = 1"
     with pytest.raises(RegressError, match=r"I\(2 \* wt\) is aliased"):
         aliased.linear_hypothesis("I(2 * wt) = 1")
 
@@ -57,6 +58,13 @@ def test_tukey(mtcars, classics):
     assert_allclose(crossed.to_frame().loc["wool:tension"], R["crossed"], atol=1e-6)
     assert crossed.to_markdown().count("p adj") == 3
     assert_allclose(fit("mpg ~ wt + factor(cyl)", mtcars, weights="drat").tukey_hsd().to_frame(), R["tukey"], atol=1e-6)
+
+
+def test_tukey_leaves_out_an_aliased_factor(mtcars):
+    model = fit("mpg ~ factor(cyl) + factor(cyl > 4)", mtcars)
+    assert model.tukey_hsd().to_frame().index.tolist() == ["6-4", "8-4", "8-6"]
+    with pytest.raises(RegressError, match="no differences of its own"):
+        model.tukey_hsd("factor(cyl > 4)")
 
 
 def test_vif(m, aliased, mtcars):
