@@ -36,7 +36,7 @@ def solve(stack: Array, weights: Array, intercept: bool, tol: float) -> tuple[So
     origin[:, 0] = 0
     stack -= origin[:, None]
     stack *= np.sqrt(weights)[:, :, None]
-    r = np.linalg.qr(stack, mode="r")
+    r = np.asarray(np.linalg.qr(stack, mode="r"))
     usual = _within(np.abs(r).max(axis=1), _LARGEST) & _within(np.abs(origin), _LARGEST)
     usual &= _within(weights, _LARGEST_WEIGHT)
     r[~usual], origin[~usual] = np.eye(r.shape[1]), 0

@@ -35,7 +35,9 @@ class Splitter:
         assert workspace.table is not None
         self.request, self.terms, self.grouping, self.count = request, terms, grouping, len(grouping.order)
         self.name, self.variables, self.used = workspace.name, dict(workspace.variables), {*workspace.columns}
-        self.index = pd.RangeIndex(self.count) if workspace.index is None else workspace.index
+        index = pd.RangeIndex(self.count) if workspace.index is None else workspace.index
+        # A range is slow to take rows from.
+        self.index = pd.Index(index.to_numpy(), name=index.name) if isinstance(index, pd.RangeIndex) else index
         self.table = workspace.table.snapshot(self.used)
         self.framed = workspace.table.framed
         self._columns: dict[int, Any] = {}

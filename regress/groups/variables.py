@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from regress.groups.notes import Notes
 from regress.language.evaluator import evaluate
 from regress.language.functions import find
 from regress.language.functions.factors import in_use
-from regress.language.memory import Memory
+from regress.language.memory import Fact, Memory
 from regress.language.operators import BINARY_OPERATORS, UNARY_OPERATORS
 from regress.language.tree import Call, Name, Node, is_call, names_in, walk
 from regress.language.values import DAY, Array, Factor, Misuse, Numbers, Value
@@ -151,7 +151,9 @@ def gathered(
         for group in range(len(doubtful)) if by_group else ():
             rows, before = splitter.grouping.rows(group), len(said)
             own = splitter.workspace(rows, columns)
-            doubtful[group] |= not all([each.add(group, rows, own) for each in by_group.values()]) or len(said) > before  # noqa: C419
+            added = [each.add(group, rows, own) for each in by_group.values()]
+            # A group that gives a warning is fitted alone, which gives it again under the group's name.
+            doubtful[group] |= not all(added) or len(said) > before
     for place, each in by_group.items():
         if isinstance(each.reading.outcome, RegressError) and not each.evaluated:
             raise each.reading.outcome
@@ -188,6 +190,13 @@ def _misread(text: Factor, splitter: Splitter) -> Array:
     return np.array([misread_numbers(each.used(), len(each), "") is not None for each in shares])
 
 
+class _Forgetful(Memory):
+    """Filing a fact costs more than learning it from a small group, and a group's model will learn it again."""
+
+    def learn(self, node: Node, name: str, compute: Callable[[], Fact], merge: Callable[[Fact, Fact], Fact]) -> Fact:
+        return compute()
+
+
 class _Gathering:
     """One variable, as it is worked out in each group in turn. The first group sets its type."""
 
@@ -200,7 +209,7 @@ class _Gathering:
         """Whether the group has a value for each row, of the same type as the others."""
         assert isinstance(self.reading.source, Node)
         try:
-            value = _in_order(evaluate(self.reading.source, workspace, Memory()))
+            value = _in_order(evaluate(self.reading.source, workspace, _Forgetful()))
         except RegressError:
             return False
         self.evaluated = True

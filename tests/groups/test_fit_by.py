@@ -226,7 +226,7 @@ def test_every_group_may_fail(mtcars):
         ("mpg ~ hpp", {}, "no column 'hpp'"),
         ("mpg ~ poly(hpp, 2)", {}, "no column 'hpp'"),
         ("mpg ~ lgo(hp)", {}, "lgo"),
-        ("factor(am) ~ wt", {}, "must be numbers"),
+        ('ifelse(am, "hand", "auto") ~ wt', {}, "must be numbers"),
         ("cbind(mpg, hp) ~ wt", {}, "one response"),
         ("mpg ~ wt", {"weights": np.ones(11)}, "11 values"),
         ("mpg ~ wt", {"contrasts": {"wt": "contr.sum"}}, "apply to factors"),
