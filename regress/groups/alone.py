@@ -121,3 +121,6 @@ class _Share(Table):
 
     def snapshot(self, used: Collection[str]) -> Table:
         return self
+
+    def shows_near_top(self, text: str) -> bool:
+        return self._whole.table.shows_near_top(text)

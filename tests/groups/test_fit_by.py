@@ -225,6 +225,7 @@ def test_every_group_may_fail(mtcars):
     [
         ("mpg ~ hpp", {}, "no column 'hpp'"),
         ("mpg ~ poly(hpp, 2)", {}, "no column 'hpp'"),
+        ("mpg ~ scale(unheard_of)", {}, "no column 'unheard_of'"),
         ("mpg ~ lgo(hp)", {}, "lgo"),
         ('ifelse(am, "hand", "auto") ~ wt', {}, "must be numbers"),
         ("cbind(mpg, hp) ~ wt", {}, "one response"),
