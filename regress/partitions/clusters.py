@@ -16,7 +16,7 @@ from regress.language.deparse import deparse
 from regress.language.evaluator import evaluate
 from regress.language.memory import Facts
 from regress.language.tree import Node
-from regress.language.values import Array
+from regress.language.values import Array, Numbers
 from regress.model.clusters import check_clustered, sliced
 from regress.model.estimation import Fit
 from regress.partitions.learning import PartMemory, learnt
@@ -55,7 +55,8 @@ def _keys(part: Part, nodes: Sequence[Node], reader: Reader, facts: Facts, share
             raise node.error("a cluster must have one value for each row.")
         value = value if positions is None else value.take(positions)
         check_clustered(part, deparse(node), value.missing())
-        ways.append(bits_of(value))
+        # Adding zero makes -0 the same as 0.
+        ways.append(bits_of(value.holding(value.values + 0.0) if isinstance(value, Numbers) else value))
     return [reduce(_crossed, [ways[way] for way in each]).view(np.int64) for each in crossings(len(ways))]
 
 

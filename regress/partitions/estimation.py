@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regress.core.block import Block
+from regress.core.cross_products import _gram
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, held_warnings, warn
 from regress.formula import refusals
@@ -134,10 +134,6 @@ def _grams(design: Design, frame: ModelFrame, workspace: Workspace) -> Array:
     assert isinstance(response, Numbers)
     responses = range(math.prod(response.values.shape[1:]))
     return np.array([Part(design, frame, column, workspace, False).rows.reduce(_gram) for column in responses])
-
-
-def _gram(block: Block) -> Array:
-    return block.gram(block.weights)
 
 
 def _merged(a: _Census, b: _Census) -> _Census:

@@ -32,15 +32,15 @@ class PartitionedObservations(AbsentObservations):
 
     def __init__(self, partitions: Any, recipe: Recipe, totals: Totals, gram: Array) -> None:
         super().__init__(totals)
-        self.partitions, self.recipe, self._gram = partitions, recipe, gram
-        self.rows = PartitionedRows(partitions, recipe)
+        self.partitions, self.recipe, self._width = partitions, recipe, len(gram)
+        self.rows = PartitionedRows(partitions, recipe, gram)
         self.response = _attribute("response")
         self.weights = None if recipe.arguments.weights is None else _attribute("weights")
         self.offset = None if recipe.arguments.offset is None and not recipe.terms.offsets else _attribute("offset")
 
     def solve(self, tol: float) -> Solution:  # type: ignore[override]
-        if not is_small(self.count, len(self._gram)):
-            return cross_products.solve(self.rows, tol, gram=self._gram)[0]
+        if not is_small(self.count, self._width):
+            return cross_products.solve(self.rows, tol)[0]
         # So few numbers weigh less than other passes' results, and QR gives them the digits that it does in memory.
         table = np.concatenate(self.rows.over_parts(_dense, operator.add), axis=1)
         block = Block(np.ascontiguousarray(table[:-1]), weights=None if self.weights is None else table[-1])
@@ -87,8 +87,8 @@ class PartitionedObservations(AbsentObservations):
 class PartitionedRows(Rows):
     """Each partition's blocks in turn. A block's `span` is its place in its partition."""
 
-    def __init__(self, partitions: Any, recipe: Recipe) -> None:
-        self._partitions, self._recipe = partitions, recipe
+    def __init__(self, partitions: Any, recipe: Recipe, gram: Array | None = None) -> None:
+        self._partitions, self._recipe, self._gram = partitions, recipe, gram
 
     def over_parts(self, work: Callable[[Part], Result], merge: Callable[[Result, Result], Result]) -> Result:
         """One pass, over the partitions that have rows in the model."""
@@ -97,6 +97,9 @@ class PartitionedRows(Rows):
     def reduce(
         self, work: Callable[[Block], Result], merge: Callable[[Result, Result], Result] = added, width: int = 1
     ) -> Result:
+        # The pass that counted the rows has done the solver's first work too.
+        if work is cross_products._gram and self._gram is not None:
+            return self._gram.copy()  # type: ignore[return-value]
         return self.over_parts(partial(_reduced, work, merge, width), merge)
 
     def collect(self, work: Callable[[Block], Array], width: int = 1) -> Array:

@@ -22,6 +22,7 @@ from regress.partitions.workspace import PartitionedWorkspace
 
 _NO_ROWS = np.empty(0, dtype=np.intp)
 _TEXT = Factor(_NO_ROWS, [], text=True)
+_ROWS_IN_CACHE = 2**15
 _MOMENTS = {"date", "time"}
 
 
@@ -115,18 +116,21 @@ def _united(name: str, a: Any, b: Any, ordered: bool) -> Any:
 
 def checksum(workspace: Workspace, names: Collection[str]) -> int:
     """A sum over the rows, modulo 2⁶⁴, so that neither their order nor where partitions end can change it."""
-    mixed = np.ones(workspace.rows, dtype=np.uint64)
-    for name in sorted(names):
-        mixed ^= bits_of(evaluate(Name(name), workspace, Memory()))
-        # The product carries each bit upwards, and the swap brings the top ones down again.
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
-        mixed.byteswap(inplace=True)
-    return int(mixed.sum())
+    columns, total = [bits_of(evaluate(Name(name), workspace, Memory())) for name in sorted(names)], 0
+    for start in range(0, workspace.rows, _ROWS_IN_CACHE):
+        mixed = np.ones(min(_ROWS_IN_CACHE, workspace.rows - start), dtype=np.uint64)
+        for column in columns:
+            mixed ^= column[start : start + _ROWS_IN_CACHE]
+            # The product carries each bit upwards, and the swap brings the top ones down again.
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
+            mixed.byteswap(inplace=True)
+        total += int(mixed.sum())
+    return total % 2**64
 
 
 def bits_of(value: Value) -> Array:
     """64 bits for each element, the same in any partition and on any machine."""
     if isinstance(value, Numbers):
-        return (value.values + 0.0).view(np.uint64)
+        return value.values.view(np.uint64)
     hashes = pd.util.hash_array(np.array(value.levels, dtype=object), categorize=False)
     return np.append(hashes, np.uint64(0)).take(value.codes)
