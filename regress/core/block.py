@@ -43,15 +43,19 @@ class Piece(NamedTuple):
         weighted = vectors if self.values is None else vectors * self.values
         return self.coding.to_columns(np.array([np.bincount(self.codes, each, self.coding.cells) for each in weighted]))
 
-    def products(self, other: Piece, weights: Array | None) -> Array:
-        """The product of each column with each of the other's, from a table of the two sets of cells."""
+    def put_products(self, other: Piece, weights: Array | None, gram: Array) -> None:
+        """Write the product of each column with each of the other's, from a table of the two sets of cells."""
         weights = _product(weights, self.values, other.values)
         cells, others = self.coding.cells, other.coding.cells
-        if other.codes is self.codes:
-            table = np.diag(np.bincount(self.codes, weights, cells).astype(float))
-        else:
+        if other.codes is not self.codes:
             table = np.bincount(self.codes * others + other.codes, weights, cells * others).reshape(cells, others)
-        return self.coding.to_columns(other.coding.to_columns(table).T).T
+        elif other is self and self.coding.matrix is None:
+            gram[self.at, self.at] = self.coding.to_columns(np.bincount(self.codes, weights, cells))
+            return
+        else:
+            table = np.diag(np.bincount(self.codes, weights, cells))
+        products = self.coding.to_columns(other.coding.to_columns(table).T)
+        gram[other.at[:, None], self.at], gram[self.at[:, None], other.at] = products, products.T
 
 
 class Block:
@@ -128,16 +132,14 @@ class Block:
         rooted = self.dense if weights is None else self.dense * np.sqrt(weights)
         if not self.pieces:
             return rooted @ rooted.T
-        gram = np.empty((self.width, self.width))
-        gram[np.ix_(self.at, self.at)] = rooted @ rooted.T
+        gram = np.zeros((self.width, self.width))
+        gram[self.at[:, None], self.at] = rooted @ rooted.T  # type: ignore[index]
         weighted = self.dense if weights is None else self.dense * weights
         for position, piece in enumerate(self.pieces):
-            parts = [(self.at, piece.sums(weighted))]
-            parts += [(other.at, other.products(piece, weights)) for other in self.pieces[: position + 1]]
-            for at, products in parts:
-                gram[np.ix_(at, piece.at)] = products
-                if at is not piece.at:
-                    gram[np.ix_(piece.at, at)] = products.T
+            sums = piece.sums(weighted)
+            gram[self.at[:, None], piece.at], gram[piece.at[:, None], self.at] = sums, sums.T  # type: ignore[index]
+            for other in self.pieces[: position + 1]:
+                other.put_products(piece, weights, gram)
         return gram
 
     def largest(self) -> Array:

@@ -8,36 +8,48 @@ same step shows that a dummy is aliased, and repeats until an ill-conditioned de
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from regress.core.arithmetic import Array, inverse, unit_scale
+from regress.core.arithmetic import Array, unit_scale
+from regress.core.basis import Basis
 from regress.core.block import Block
-from regress.core.cholesky import skipping_cholesky
 from regress.core.rows import Rows
-from regress.core.solution import LEAST_TOLERANCE, MOST_CANCELLATION, NOISE, Overflow, Solution
+from regress.core.solution import LEAST_TOLERANCE, Overflow, Solution
 
-# Errors in the cross-products grow by the squared norm of a column of the unit-scaled R⁻¹. This leaves 12 digits.
-_MOST_GROWTH = 1e3
-# A smaller pivot may be nothing but rounding error.
-_LEAST_PIVOT = 1e-6
 # Squares within this range can be multiplied by each other without overflow.
 _SAFE = 1e140
 _MOST_PASSES = 40
+_MOST_SUSPECTS_MEASURED = 4
 
 
-def solve(
-    rows: Rows, tol: float, residuals: Array | None = None, gram: Array | None = None
-) -> tuple[Solution, Array | None]:
-    """The solution, and `residuals` filled in if the last pass found them to full accuracy.
+def solve(rows: Rows, tol: float, residuals: Array | None = None) -> tuple[Solution, Array | None]:
+    """The solution, and `residuals` filled in if the last pass found them to full accuracy."""
+    gram, scale = _scaled_gram(rows)
+    basis = Basis(gram, max(tol, LEAST_TOLERANCE))
 
-    `gram` saves the first pass, if the weighted cross-products are known.
-    """
-    gram, scale = rows.reduce(_gram) if gram is None else gram, None
+    def measure(combinations: Array) -> tuple[Array, Array]:
+        work = partial(_measure, combinations, basis.precise, residuals)
+        return rows.reduce(work if scale is None else partial(_on_scaled, work, scale), width=len(combinations))
+
+    for _ in range(_MOST_PASSES):
+        if not basis.refine():
+            break
+        basis.accept(*(_if_all_aliased(basis, measure) or measure(basis.combinations)))
+    solution = basis.solution()
+    if residuals is None or not solution.residual_norm or basis.explained > 1e-22:
+        residuals = None
+    if scale is None:
+        return solution, residuals
+    return solution.unscaled(scale), None if residuals is None else residuals / scale[-1]
+
+
+def _scaled_gram(rows: Rows) -> tuple[Array, Array | None]:
+    """The cross-products and, if some squares would be out of a float's range without one, the columns' scale."""
+    gram, scale = rows.reduce(_gram), None
     if not ((gram.diagonal() < _SAFE) & (gram.diagonal() > 1 / _SAFE)).all():
         sizes = rows.reduce(Block.largest, np.maximum)
         if not np.isfinite(sizes).all():
@@ -47,19 +59,25 @@ def solve(
             gram = rows.reduce(partial(_on_scaled, _gram, scale))
         if not np.isfinite(gram.diagonal()).all():
             raise Overflow(int(np.isfinite(gram.diagonal()).argmin()))
-    basis = _Basis(gram, max(tol, LEAST_TOLERANCE))
-    for _ in range(_MOST_PASSES):
-        if not basis.refine():
-            break
-        work: Callable[[Block], Any] = partial(_measure, basis.combinations, basis.precise, residuals)
-        measured = rows.reduce(work if scale is None else partial(_on_scaled, work, scale), width=len(basis.replaced))
-        basis.accept(*measured)
-    solution = basis.solution()
-    if residuals is None or not solution.residual_norm or basis.explained > 1e-22:
-        residuals = None
-    if scale is None:
-        return solution, residuals
-    return solution.unscaled(scale), None if residuals is None else residuals / scale[-1]
+    return gram, scale
+
+
+def _if_all_aliased(basis: Basis, measure: Callable[[Array], tuple[Array, Array]]) -> tuple[Array, Array] | None:
+    """A pass that measures many suspect remainders, as of nested factors, in one mixture. None unless that vanishes.
+
+    Remainders that are not all zero do not cancel under arbitrary multipliers (as in Freivalds' check of a product).
+    """
+    suspect = basis.suspects()
+    if np.count_nonzero(suspect) <= _MOST_SUSPECTS_MEASURED:
+        return None
+    multipliers = np.random.default_rng(0).uniform(1, 2, np.count_nonzero(suspect))
+    mixture = (multipliers / basis.norms[basis.replaced[suspect]]) @ basis.combinations[suspect]
+    some_cross, some_inner = measure(np.vstack([mixture, basis.combinations[~suspect]]))
+    if not some_inner[0, 0] < min(1e-3 * basis.tol, 1e-10) ** 2:
+        return None
+    cross, inner = np.zeros(basis.combinations.shape), np.zeros((len(suspect), len(suspect)))
+    cross[~suspect], inner[np.ix_(~suspect, ~suspect)] = some_cross[1:], some_inner[1:, 1:]
+    return cross, inner
 
 
 def _gram(block: Block) -> Array:
@@ -77,125 +95,3 @@ def _measure(combinations: Array, precise: bool, residuals: Array | None, block:
         residuals[block.span] = remainders[-1]
     weighted = block.weighted(remainders)
     return block.cross(weighted), weighted @ remainders.T
-
-
-class _Basis:
-    """The columns of [X | y], of which those in `replaced` stand for the remainders that `combinations` make."""
-
-    def __init__(self, gram: Array, tol: float) -> None:
-        self.original, self.tol = gram, tol
-        self.norms = np.sqrt(gram.diagonal())
-        self.replaced = np.zeros(0, dtype=np.intp)
-        self.combinations = np.zeros((0, len(gram)))
-        self.precise = False
-        self.r: Array | None = None
-        self.accept(self.combinations, np.zeros((0, 0)))
-
-    def accept(self, cross: Array, inner: Array) -> None:
-        """Take in a pass: settle which columns are aliased, then factorise the others and project the response."""
-        self.sizes = self.norms.copy()
-        self.sizes[self.replaced] = np.sqrt(inner.diagonal())
-        alive = self.norms[:-1] > 0
-        sound = np.ones(len(self.replaced), dtype=bool)
-        for row, column in enumerate(self.replaced.tolist()):
-            # A remainder that leans on an aliased column proves nothing, so its column starts afresh.
-            if self.combinations[row, :column][~alive[:column]].any():
-                sound[row], self.sizes[column] = False, self.norms[column]
-            elif column < len(alive):
-                alive[column] = self.sizes[column] >= self.tol * self.norms[column]
-        unchanged = self.r is not None and sound.all() and len(sound) == 1
-        self.replaced, self.combinations = self.replaced[sound], self.combinations[sound]
-        self.cross = cross = cross[sound]
-        cross[:, self.replaced] = inner[np.ix_(sound, sound)]
-        if not unchanged:
-            self._factorise(np.flatnonzero(alive), cross)
-        self.measured = len(self.replaced) > 0 and self.replaced[-1] == len(alive)
-        products = cross[-1] if self.measured else self._products(len(alive), cross)
-        self.projection = (products[self.used] / self.sizes[self.used]) @ self.w
-        self.explained = float(self.projection @ self.projection / self.sizes[-1] ** 2) if self.sizes[-1] else 0.0
-
-    def _products(self, column: int, cross: Array) -> Array:
-        products = self.original[column].copy()
-        products[self.replaced] = cross[:, column]
-        return products
-
-    def _factorise(self, alive: Array, cross: Array) -> None:
-        gram = self.original.copy()
-        gram[self.replaced], gram[:, self.replaced] = cross, cross.T
-        gram = gram[:-1, :-1] if len(alive) == len(gram) - 1 else gram[np.ix_(alive, alive)]
-        sizes = self.sizes[alive]
-        gram /= sizes
-        gram /= sizes[:, None]
-        r, usable = skipping_cholesky(gram, np.maximum(_LEAST_PIVOT, self.tol * self.norms[alive] / sizes))
-        self.used, self.skipped = alive[usable], alive[~usable]
-        self.r, self.beyond = (r, r[:, :0]) if usable.all() else (r[:, usable], r[:, ~usable])
-        self.w = inverse(self.r)
-        self.weak = np.flatnonzero(np.einsum("ij,ij->j", self.w, self.w) > _MOST_GROWTH)
-
-    def refine(self) -> bool:
-        """Choose the remainders for another pass. False if the last one left nothing to mend."""
-        magnitudes = np.abs(self.combinations) @ self.norms
-        aliased = self.sizes[self.replaced] < np.append(self.tol * self.norms[:-1], 0)[self.replaced]
-        inexact = not self.precise and (magnitudes > MOST_CANCELLATION * self.sizes[self.replaced])[~aliased].any()
-        # An exact fit leaves only the rounding of its estimates, all of which they explain.
-        settled = self.measured and (self.explained < 0.5 or self.sizes[-1] < 1e-13 * magnitudes[-1])
-        if settled and not (inexact or len(self.weak) or len(self.skipped)):
-            return False
-
-        response = len(self.norms) - 1
-        pivots = 1 / self.w.diagonal()[self.weak]
-        earlier = self.w[:, self.weak] * -pivots
-        earlier[self.weak, np.arange(len(self.weak))] = 0
-        columns = np.concatenate([self.used[self.weak], self.skipped, [response]])
-        slopes = np.column_stack([earlier, self.w @ self.beyond]) * self.sizes[columns[:-1]]
-        changes = np.zeros((len(columns), len(self.norms)))
-        changes[:, self.used] = np.vstack([slopes.T, self.w @ self.projection]) / self.sizes[self.used]
-        changes = self._in_columns(changes)
-
-        replaced = np.union1d(self.replaced, columns)
-        combinations = (replaced[:, None] == np.arange(len(self.norms))).astype(float)
-        combinations[replaced.searchsorted(self.replaced)] = self.combinations
-        combinations[replaced.searchsorted(columns)] -= changes
-        # A skipped column is most often exactly aliased, which plain arithmetic can show.
-        left = np.concatenate([pivots, np.full(len(self.skipped), np.inf), [math.sqrt(max(1 - self.explained, 0))]])
-        expected = MOST_CANCELLATION * left * self.sizes[columns]
-        self.precise |= inexact or (np.abs(combinations[replaced.searchsorted(columns)]) @ self.norms > expected).any()
-        self.replaced, self.combinations = replaced, combinations
-        return True
-
-    def _in_columns(self, of_basis: Array) -> Array:
-        """Combinations of the basis, as combinations of the original columns."""
-        through = of_basis[:, self.replaced]
-        of_basis[:, self.replaced] = 0
-        return of_basis + through @ self.combinations
-
-    def solution(self) -> Solution:
-        assert self.r is not None
-        width, used = len(self.norms) - 1, self.used
-        kept = np.zeros(width, dtype=bool)
-        kept[used] = True
-        triangle = np.zeros((len(used), width), order="F")
-        triangle[:, used] = self.r * self.sizes[used]
-        w = self.w / self.sizes[used, None]
-        remainders = np.zeros(width)
-        for column, combination, products in zip(self.replaced[:-1], self.combinations, self.cross, strict=False):
-            if not kept[column]:
-                triangle[:, column] = projection = (products[used] / self.sizes[used]) @ self.w * (used < column)
-                remainders[column] = math.sqrt(max(self.sizes[column] ** 2 - projection @ projection, 0))
-            triangle[:, column] -= triangle[:, :column] @ combination[:column]
-        if (among := kept[self.replaced[:-1]]).any():
-            places = used.searchsorted(self.replaced[:-1][among])
-            earlier = self.combinations[:-1][among][:, used]
-            earlier[np.arange(len(places)), places] = 0
-            w += earlier.T @ w[places]
-
-        rough, step = -self.combinations[-1, used], w @ self.projection
-        estimates = rough + step
-        residual_norm = float(self.sizes[-1]) * math.sqrt(max(1 - self.explained, 0))
-        magnitude = np.abs(self.combinations[-1]) @ self.norms
-        if residual_norm <= NOISE * magnitude:
-            residual_norm = 0.0
-        tails = (rough - estimates) + step if magnitude > MOST_CANCELLATION * residual_norm else None
-        widened = np.zeros(width)
-        widened[used] = estimates
-        return Solution(kept, triangle, w, triangle @ widened, residual_norm, estimates, remainders, tails)

@@ -163,7 +163,8 @@ def _copy(frame: ModelFrame) -> tuple[Array, list[int]]:
     owners, doubtful, picked = [], set(), frame.selected
     for place, value in enumerate(frame.values):
         if isinstance(value, Factor):
-            codes = value.codes.astype(np.intp) if picked is None else value.codes[picked].astype(np.intp, copy=False)
+            # Codes that are already this wide are ours: a Categorical has narrower ones.
+            codes = (value.codes if picked is None else value.codes[picked]).astype(np.intp, copy=False)
             frame.values[place] = value.holding(codes)
             if codes.min(initial=0) < 0:
                 doubtful.add(place)

@@ -115,3 +115,13 @@ def test_usual_problems_take_two_passes(monkeypatch, problem):
     monkeypatch.setattr(blocks, "design_matrix", None)
     fit(formula, data)
     assert passes.count(0) == 1
+
+
+@pytest.mark.parametrize("nudge", [0, 1e-6])
+def test_many_suspect_columns_are_told_apart(solver, nudge):
+    rng = np.random.default_rng(5)
+    data = pd.DataFrame({"town": rng.permutation(300) % 30, "y": rng.normal(size=300)})
+    data["near"] = (data.town < 3) + nudge * rng.normal(size=300) * 0.2
+    model = fit("y ~ factor(town) + factor(town %/% 3) + near", data)
+    assert model.rank == 30 + bool(nudge)
+    assert fewest_digits(model, data) >= 10
