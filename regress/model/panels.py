@@ -35,6 +35,9 @@ class DiagnosticPanels:
         self._cook = influence.cooks_distance(scaled, rows.leverage, rank)
         # A row of leverage 1 has no standardized residual, and no Cook's distance.
         self._free = rows.leverage < 1
+        # In a balanced design leverages differ by rounding alone, which an axis or a smoother would magnify.
+        self._balanced = np.ptp(rows.leverage) <= 1e-10 * rows.leverage.mean()
+        self._hat = np.full(rows.count, rows.leverage.mean()) if self._balanced else rows.leverage
 
     def numbered(self, number: int) -> Panel:
         makers = (self._residuals, self._normal, self._spread, self._distances, self._leverage, self._odds)
@@ -76,8 +79,8 @@ class DiagnosticPanels:
         return self._panel(labels, numbers, self._cook, self._cook, mark="spikes", signed=False)
 
     def _leverage(self) -> Panel:
-        hat = self._rows.leverage
-        if self._design.levels and np.ptp(hat) <= 1e-10 * hat.mean():
+        hat = self._hat
+        if self._design.levels and self._balanced:
             return self._factor_levels()
         grid = np.linspace(0, min(1.1 * hat[self._free].max(), 0.999), 400)[1:]
         guides = [
@@ -86,7 +89,7 @@ class DiagnosticPanels:
             for sign in (1, -1)
         ]
         labels = ("Residuals vs Leverage", "Leverage", _STANDARDIZED)
-        extras = {"guides": guides, "guide_note": f"Dashed: {_COOK}.", "x_from_zero": True}
+        extras: dict[str, Any] = {"guides": guides, "guide_note": f"Dashed: {_COOK}.", "x_from_zero": True}
         return self._panel(labels, hat, self._standardized, self._cook, **extras)
 
     def _factor_levels(self) -> Panel:
@@ -103,7 +106,7 @@ class DiagnosticPanels:
         return self._panel(labels, x, self._standardized, self._cook, note, ticks=(places.tolist(), names))
 
     def _odds(self) -> Panel:
-        odds = reference_curves.leverage_odds(np.where(self._free, self._rows.leverage, np.nan))
+        odds = reference_curves.leverage_odds(np.where(self._free, self._hat, np.nan))
         grid = np.linspace(0, 1.1 * np.nanmax(odds), 400)
         largest = np.nanmax(np.abs(self._standardized))
         step = 0.5 if largest < 2 else np.ceil(largest / 5)
@@ -112,7 +115,11 @@ class DiagnosticPanels:
             for size in np.arange(step, largest + step, step)
         ]
         labels = ("Cook's distance vs Leverage", "Leverage h, as h / (1 − h)", _COOK)
-        extras = {"guides": guides, "guide_note": "Dashed: |standardized residual|.", "x_from_zero": True}
+        extras: dict[str, Any] = {
+            "guides": guides,
+            "guide_note": "Dashed: |standardized residual|.",
+            "x_from_zero": True,
+        }
         return self._panel(labels, odds, self._cook, self._cook, signed=False, **extras)
 
 

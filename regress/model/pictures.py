@@ -127,7 +127,8 @@ class Pictures(Inference, Diagnostics):
             raise RegressError(
                 f"a plot has room for 1 to {_MOST_COEFFICIENTS} coefficients, not {len(shown):,}. Choose with parm=."
             )
-        limits = self.confint(level, vcov=vcov).to_numpy()[shown]
+        limits = self.confint(level, vcov).to_numpy()
+        limits = (limits if len(limits) == len(names) else self._by_column(limits))[shown]
         note = "" if vcov is None else f"Standard errors: {self._errors_name(vcov)}"
         estimates = self.coefficients.to_numpy()[shown]
         return draw_intervals([names[each] for each in shown], estimates, limits, self.formula, level, note, ax)

@@ -130,9 +130,9 @@ class FitAlong:
         return np.where(blank | ~np.isfinite(fit), np.nan, fit), errors
 
     def _check_row_wise(self) -> None:
-        """A variable such as `cumsum(x)` has no curve. It shows itself by changing when the rows are reordered."""
+        """A variable such as `cumsum(x)` or `rank(x)` has no curve. It changes on fewer rows in another order."""
         rows = self._rows
-        some = np.unique(np.linspace(0, rows.count - 1, 50).astype(int))[::-1]
+        some = np.unique(np.linspace(0, rows.count - 1, 100).astype(int))[::-2]
         fit, _ = self._predicted({name: each.value.take(some) for name, each in self._all.items()}, len(some))
         if (np.abs(fit - rows.fitted[some]) > 1e-6 * np.abs(rows.response).max()).any():
             raise RegressError(

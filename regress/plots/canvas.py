@@ -59,7 +59,7 @@ def wrapped(text: str, width: int, lines: int = 2) -> str:
 def describe(ax: Any, title: str, x_label: str, y_label: str, notes: Sequence[str] = ()) -> None:
     """The title and the axes' labels, with any notes in small print under them."""
     inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
-    ax.set_title(wrapped(title, max(30, int(11 * inches))), fontsize="medium", **LITERAL)
+    ax.set_title(wrapped(title, max(38, int(11 * inches))), fontsize="medium", **LITERAL)
     ax.set_xlabel(wrapped(x_label, max(30, int(12 * inches))), **LITERAL)
     ax.set_ylabel(wrapped(y_label, 42), **LITERAL)
     ax.spines[["top", "right"]].set_visible(False)

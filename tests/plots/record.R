@@ -15,6 +15,8 @@ drawn <- function(model, which) {
   plot(model, which = which)
   points <- if (which == 4) seen$h[[1]] else seen$p[[1]]
   shown <- is.finite(points$x) & is.finite(points$y)
+  # Where leverage is constant, R smooths along its rounding errors. Record its smoother without them.
+  if (which == 6 && diff(range(points$x[shown])) < 1e-12) seen$l[[1]] <- lowess(signif(points$x, 11), points$y)
   list(
     x = points$x[shown], y = points$y[shown], smooth = if (which %in% c(1, 3, 5, 6)) seen$l[[1]],
     contour = if (which == 5 && length(seen$l) > 2) seen$l[[2]], line = if (which == 2) seen$abline[[1]],

@@ -123,10 +123,12 @@ def test_the_f_plot_has_the_density_the_quantile_and_the_statistic(mtcars):
     assert "off the scale" in svg(fit("mpg ~ wt", mtcars).plot_f())
 
 
-def test_coefficient_intervals_are_those_of_confint(model):
+def test_coefficient_intervals_are_those_of_confint(mtcars):
+    model = fit("mpg ~ wt + I(2 * wt) + hp", mtcars)
     figure = model.plot_coefficients(0.9, vcov="HC3")
     segments = figure.axes[0].collections[0].get_segments()
-    assert_allclose([segment[:, 0] for segment in segments], model.confint(0.9, vcov="HC3")[1:])
+    assert_allclose([segment[:, 0] for segment in segments[::2]], model.confint(0.9, vcov="HC3").loc[["wt", "hp"]])
+    assert ">aliased<" in svg(figure)
     assert "Standard errors: HC3" in svg(figure)
 
 

@@ -114,6 +114,7 @@ def test_what_cannot_be_estimated_is_not_drawn(mtcars):
         ("mpg ~ wt + factor(cyl)", {"at": {"cyl": 5}}, "5"),
         ("mpg ~ wt + factor(hp)", {"by": "hp"}, "22 levels"),
         ("mpg ~ seq_along(wt)", {}, "their order"),
+        ("mpg ~ rank(wt)", {}, "other rows"),
         ("mpg ~ wt", {"interval": "wide"}, "interval must be"),
     ],
 )
