@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from regress.core.inference import t_quantile
 from regress.errors import RegressError, counted, flag, listing, probability, suggestion
 from regress.model.linear import Model
 from regress.printer.comparison import Column, ComparisonFigures, Estimate
@@ -155,14 +156,15 @@ def _check_known(argument: str, wanted: list[Any], known: list[str]) -> None:
 
 def _column(model: Model, name: str, vcov: Any, places: dict[int, int], level: float | None) -> Column:
     figures = model.summary(vcov=vcov)._figures
-    limits = [()] * len(figures.names) if level is None else model.confint(level, vcov=vcov).to_numpy().tolist()
+    reach = None if level is None else t_quantile(level, figures.df_residual)
     tests = zip(*figures.columns, strict=True)
     estimates = {}
     for column, aliased in enumerate(figures.aliased):
         estimate = None
         if not aliased:
             value, error, _, p_value = next(tests)
-            estimate = Estimate(value, error, p_value, tuple(limits[column]))
+            limits = () if reach is None else (value - reach * error, value + reach * error)
+            estimate = Estimate(value, error, p_value, limits)
         if column in places:
             estimates[places[column]] = estimate
     f = figures.fstatistic[0] if figures.fstatistic else None

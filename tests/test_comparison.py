@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,7 +37,7 @@ def test_intervals_and_kinds_of_error_are_named(models):
     table = compare(*models, vcov=[None, "HC3"], intervals=True)
     assert "[-6.486, -4.203]" in str(table)
     assert "95% confidence intervals in brackets" in str(table)
-    assert line(table, "Standard errors") == ["classical", "HC3"]
+    assert "Standard errors of (1): classical.\nStandard errors of (2): HC3.\n" in str(table)
     assert "Standard errors: HC1." in str(compare(*models, vcov="HC1"))
 
 
@@ -81,6 +84,12 @@ def test_aliased_and_empty_models(mtcars):
     assert line(table, "F") == ["69.211***"]
 
 
+def test_robust_intervals_stay_in_their_rows_beside_an_aliased_column(mtcars):
+    model = fit("mpg ~ wt + I(2 * wt) + hp", mtcars)
+    limits = compare(model, vcov="HC3", intervals=True).to_frame()["(1)"]["hp"][["lwr", "upr"]]
+    assert limits.tolist() == model.confint(vcov="HC3").loc["hp"].tolist()
+
+
 def test_users_text_stays_text_in_every_export():
     data = pd.DataFrame({"g": ["0", "<b>&_$%"] * 4, "y": np.arange(8.0)})
     table = compare(fit("y ~ 0 + g", data), names=["a|b"], caption="50% <i>")
@@ -88,6 +97,21 @@ def test_users_text_stays_text_in_every_export():
     assert all(text in table.to_html() for text in ("g&lt;b&gt;&amp;_$%", "50% &lt;i&gt;", "Adjusted R²"))
     assert all(text in table.to_latex() for text in (r"\&\_\$\%", r"\caption{50\% ", r"a\textbar{}b"))
     assert all(text in table.to_markdown() for text in (r"g\<b\>\&\_\$%", r"a\|b"))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles(models, tmp_path):
+    tables = [
+        compare(*models, vcov=[None, "HC3"], caption="5% & $_"),
+        compare(*models, intervals=True),
+        models[1].summary(),
+    ]
+    body = "\n".join(table.to_latex() for table in tables)
+    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "tables.tex").write_text(document, encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "tables.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="latin-1")
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize(

@@ -96,23 +96,31 @@ def _footer(figures: ComparisonFigures) -> list[list[str]]:
     ]
     if len({column.response for column in columns}) > 1:
         rows.insert(0, ["Response", *(column.response for column in columns)])
-    if len({column.errors for column in columns}) > 1:
-        rows.append(["Standard errors", *(column.errors or "classical" for column in columns)])
     return rows
 
 
 def _notes(figures: ComparisonFigures) -> list[str]:
-    responses, errors = ({getattr(column, name) for column in figures.columns} for name in ("response", "errors"))
+    responses = {column.response for column in figures.columns}
     shown = "Standard errors in parentheses."
     if figures.level is not None:
         shown = f"{100 * figures.level:g}% confidence intervals in brackets."
     notes = [f"Response: {responses.pop()}. {shown}" if len(responses) == 1 else shown]
-    if any(errors):
-        kind = f"Standard errors: {errors.pop()}. " if len(errors) == 1 else ""
-        notes.append(f"{kind}F is a Wald test with the model's standard errors.")
+    notes += _error_notes(figures.columns)
     if any(None in column.estimates.values() for column in figures.columns):
         notes.append("NA: not defined because of singularities")
     return [*notes, _STARS_NOTE] if figures.signif_stars else notes
+
+
+def _error_notes(columns: Sequence[Column]) -> list[str]:
+    """Which models have which kind of standard errors, unless all are classical."""
+    users: dict[str | None, list[str]] = {}
+    for column in columns:
+        users.setdefault(column.errors, []).append(column.name)
+    notes = [
+        f"Standard errors{' of ' + ', '.join(names) if len(users) > 1 else ''}: {kind or 'classical'}."
+        for kind, names in users.items()
+    ]
+    return [*notes, "F is a Wald test with the same covariance."] if any(users) else []
 
 
 def comparison_text(figures: ComparisonFigures) -> str:

@@ -53,19 +53,25 @@ def to_latex(table: Table) -> str:
 
 
 def to_html(table: Table) -> str:
-    """A `<table>` element, with the footer and the notes in its `<tfoot>`."""
-    header, *rows = re.findall("<tr>.*</tr>", _tabulated(table, "unsafehtml", html.escape))
+    """A `<table>` element, with the footer and the notes in its `<tfoot>`. Its rules need no style sheet."""
+    cells = _tabulated(table, "unsafehtml", html.escape)
+    padded = re.sub(r'<(t[dh])(?: style="([^"]*)")?>', lambda tag: _padded_cell(*tag.groups("")), cells)
+    header, *rows = re.findall("<tr>.*</tr>", padded)
     body, footer = rows[: len(table.rows)], rows[len(table.rows) :]
-    note_row = f'<tr><td colspan="{len(table.header)}" style="text-align: left;">{{}}</td></tr>'
+    note_row = f'<tr><td colspan="{len(table.header)}" style="text-align: left; font-size: smaller;">{{}}</td></tr>'
     footer += [note_row.format(html.escape(_line(note))) for note in table.notes]
     # The classes keep a notebook's MathJax from reading the text between two dollar signs as mathematics.
-    lines = ['<table class="tex2jax_ignore mathjax_ignore">']
+    lines = ['<table class="tex2jax_ignore mathjax_ignore" style="border-collapse: collapse;">']
     if table.caption:
         lines.append(f"<caption>{html.escape(_line(table.caption))}</caption>")
     for tag, part in (("thead", [header]), ("tbody", body), ("tfoot", footer)):
         if part:
-            lines += [f"<{tag}>", *part, f"</{tag}>"]
+            lines += [f'<{tag} style="border-top: 1px solid;">', *part, f"</{tag}>"]
     return "\n".join([*lines, "</table>"])
+
+
+def _padded_cell(tag: str, alignment: str) -> str:
+    return f'<{tag} style="{alignment or "text-align: left;"} padding: 0.1em 0.6em;">'
 
 
 def _tabulated(table: Table, form: str, escape: Callable[[str], str]) -> str:
