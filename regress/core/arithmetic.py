@@ -18,7 +18,7 @@ def row_norms(matrix: Array) -> Array:
     if matrix.size < 2000:
         return np.hypot.reduce(matrix, axis=1, initial=0.0)
     squares = np.einsum("ij,ij->i", matrix, matrix)
-    if 1e-280 < squares.min() and squares.max() < 1e280:
+    if squares.min() > 1e-280 and squares.max() < 1e280:
         return np.sqrt(squares)
     scale = unit_scale(largest(matrix))
     scaled = matrix * scale[:, None]
