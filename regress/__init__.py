@@ -21,24 +21,32 @@ if TYPE_CHECKING:
     from regress.model.linear import Model
     from regress.model.several import MultiModel
     from regress.results.anova import Anova
+    from regress.results.check import Check
     from regress.results.coeftest import CoefTest
     from regress.results.comparison import Comparison
+    from regress.results.explanation import Explanation
     from regress.results.htest import HTest
+    from regress.results.influence_measures import InfluenceMeasures
     from regress.results.summary import Summaries, Summary
+    from regress.results.tukey import TukeyHSD
 
 __version__ = "0.1.0"
 __all__ = [
     "Anova",
+    "Check",
     "CoefTest",
     "Comparison",
+    "Explanation",
     "GroupModels",
     "HTest",
+    "InfluenceMeasures",
     "Model",
     "MultiModel",
     "RegressError",
     "RegressWarning",
     "Summaries",
     "Summary",
+    "TukeyHSD",
     "compare",
     "fit",
     "fit_by",
@@ -55,6 +63,10 @@ _HOMES = {
     "Anova": "results.anova",
     "CoefTest": "results.coeftest",
     "Comparison": "results.comparison",
+    "Check": "results.check",
+    "Explanation": "results.explanation",
+    "InfluenceMeasures": "results.influence_measures",
+    "TukeyHSD": "results.tukey",
     "HTest": "results.htest",
     "Summaries": "results.summary",
     "Summary": "results.summary",

@@ -11,7 +11,7 @@ import regress
 from regress.command import output
 from regress.command.engine import dask_engine
 from regress.command.reader import Request, is_partitioned, read
-from regress.errors import RegressError, warn
+from regress.errors import RegressError
 from regress.language.parser import parse
 from regress.language.tree import Call, Name, names_in, walk
 
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> str:
         options = {"data_name": data_name, "weights": arguments.weights, "subset": arguments.subset, "env": {}}
         if by:
             groups = regress.fit_by(arguments.formulas[0], data.compute() if partitioned else data, by=by, **options)
-            _report_failures(groups)
+            _require_a_model(groups)
             return output.of_groups(groups, by, arguments)
         models = [regress.fit(formula, data, **options) for formula in arguments.formulas]
         if len(models) > 1:
@@ -53,12 +53,10 @@ def _request(arguments: Namespace, by: list[str]) -> Request:
     return Request(tuple(names), frozenset({*factors, *by}), **{name: getattr(arguments, name) for name in told})
 
 
-def _report_failures(groups: Any) -> None:
+def _require_a_model(groups: Any) -> None:
     if groups.failures and not len(groups):
         key, reason = next(iter(groups.failures.items()))
         raise RegressError(f"no group could be fitted. In group {key}: {reason}")
-    for key, reason in groups.failures.items():
-        warn(f"group {key} was not fitted: {reason}")
 
 
 def _save_plot(model: Any, path: str) -> None:

@@ -74,7 +74,7 @@ def model_frame(terms: Terms, arguments: RowArguments, workspace: Workspace, mem
     frame = ModelFrame(values, len(values[0]))
     gaps: dict[str, Array] = {}
     if arguments.subset is not None:
-        frame.selected, unknown = _subset(arguments.subset, frame.count, workspace, memory)
+        frame.selected, unknown = picked_by(arguments.subset, frame.count, workspace, memory)
         frame.count = len(frame.selected)
         if unknown.any():
             gaps["subset"] = unknown
@@ -121,7 +121,7 @@ def _check_text(terms: Terms, values: Sequence[Value], used: set[int], memory: M
                 raise node.error(complaint)
 
 
-def _subset(source: Node | Value, count: int, workspace: Workspace, memory: Memory) -> tuple[Array, Array]:
+def picked_by(source: Node | Value, count: int, workspace: Workspace, memory: Memory) -> tuple[Array, Array]:
     """The positions picked, and which of them only because the condition is missing. R counts those as incomplete."""
     value = refusals.evaluated(source, workspace, memory)
     if isinstance(value, Factor):

@@ -13,7 +13,7 @@ from regress.data.columns import as_value
 from regress.data.tables import Table
 from regress.data.workspace import Workspace
 from regress.errors import RegressError
-from regress.formula.frame import _subset
+from regress.formula.frame import picked_by
 from regress.formula.terms import Terms
 from regress.groups.keys import Grouping
 from regress.language.memory import Memory
@@ -97,7 +97,7 @@ def with_plain_subset(request: Request, workspace: Workspace, count: int) -> Req
     subset = request.rows.subset
     if isinstance(subset, Node | None):
         return request
-    picked, _ = _subset(subset, count, workspace, Memory())
+    picked, _ = picked_by(subset, count, workspace, Memory())
     if not len(picked):
         raise RegressError("subset picks no rows.")
     if isinstance(subset, Factor) or subset.kind != "logical":
