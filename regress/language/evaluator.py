@@ -15,7 +15,7 @@ from regress.language.memory import LONGEST_VECTOR, Memory, Site
 from regress.language.operators import BINARY_OPERATORS, UNARY_OPERATORS
 from regress.language.scope import Scope
 from regress.language.tree import Call, Constant, Name, Node, Reserved, chain
-from regress.language.values import Misuse, Numbers, Value, scalar, text
+from regress.language.values import DATA_ROWS, Misuse, Numbers, Value, scalar, text
 
 _CONSTANTS: dict[str, float] = {
     **dict.fromkeys(("pi", "np.pi"), math.pi),
@@ -25,6 +25,7 @@ _CONSTANTS: dict[str, float] = {
     "np.inf": math.inf,
     "np.nan": math.nan,
 }
+_MOST_SURPLUS = 5 * LONGEST_VECTOR
 _MONTHS = "January February March April May June July August September October November December"
 _TEXTS = {
     "letters": [*map(chr, range(ord("a"), ord("z") + 1))],
@@ -36,10 +37,13 @@ _TEXTS = {
 
 def evaluate(node: Node, scope: Scope, memory: Memory) -> Value:
     """The value of `node`. The caller silences numpy's floating-point warnings: NaN and Inf are values here."""
+    outer = DATA_ROWS.set(lambda: scope.rows)
     try:
         return _required(node, _Evaluator(scope, memory).value(node))
     except RecursionError:
         raise node.error("the expression is nested too deeply.") from None
+    finally:
+        DATA_ROWS.reset(outer)
 
 
 def _required(node: Node, value: Value | None) -> Value:
@@ -68,6 +72,7 @@ class _Evaluator:
 
     def __init__(self, scope: Scope, memory: Memory) -> None:
         self.scope, self.memory = scope, memory
+        self.surplus = 0
 
     def value(self, node: Node) -> Value | None:
         """None stands for NULL and for a blank argument."""
@@ -85,16 +90,25 @@ class _Evaluator:
             if function in UNARY_OPERATORS:
                 return UNARY_OPERATORS[function](_required(arguments[0], self.value(arguments[0])))
             if function == ":":
-                return colon(self.site(node), *(_required(each, self.value(each)) for each in arguments))
+                ends = (_required(each, self.value(each)) for each in arguments)
+                return self.counted(colon(self.site(node), *ends))
             if function in ("$", "[", "[["):
                 return self.selection(node)
             if function == "~":
                 raise Misuse("a formula has only one ~.")
             if supplied := self.scope.function(function):
                 return self.call_supplied(node, supplied)
-            return self.call(node)
+            return self.counted(self.call(node))
         except Misuse as misuse:
             raise node.error(str(misuse)) from misuse.__cause__
+
+    def counted(self, value: Value | None) -> Value | None:
+        """Many vectors within the limit must not add up to what one beyond it would take."""
+        if value is not None and len(value) > self.scope.rows:
+            self.surplus += value.values.size if isinstance(value, Numbers) else len(value)
+            if self.surplus > _MOST_SURPLUS:
+                raise Misuse(f"the vectors that are longer than the data add up to more than {_MOST_SURPLUS:,} values.")
+        return value
 
     def variable(self, name: str) -> Value | None:
         value = self.scope.value(name)

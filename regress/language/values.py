@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -18,6 +19,9 @@ Array: TypeAlias = "np.ndarray[Any, Any]"
 Kind = Literal["double", "integer", "logical", "date", "time", "duration"]
 DAY = 86400.0
 UNITS = {"secs": 1.0, "mins": 60.0, "hours": 3600.0, "days": DAY, "weeks": 7 * DAY}
+# A label costs a hundred times what a number does, so beyond the length of the data in use, fewer are allowed.
+_MOST_LABELS = 250_000
+DATA_ROWS: ContextVar[Callable[[], int] | None] = ContextVar("DATA_ROWS", default=None)
 
 
 class Misuse(Exception):
@@ -136,6 +140,13 @@ def distinct_numbers(values: Array) -> tuple[Array, Array]:
     if len(values) < 500:
         distinct = np.array(sorted({each for each in values.tolist() if each == each}))
         return distinct, np.where(np.isnan(values), -1, distinct.searchsorted(values))
+    rows = DATA_ROWS.get()
+    if (
+        rows
+        and len(values) > max(rows(), _MOST_LABELS)
+        and np.count_nonzero(np.diff(np.sort(values)) > 0) > _MOST_LABELS
+    ):
+        raise Misuse(f"a vector that is longer than the data can have at most {_MOST_LABELS:,} labels or groups.")
     import pandas as pd
 
     codes, distinct = pd.factorize(values, sort=True)

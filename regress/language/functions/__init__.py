@@ -26,7 +26,7 @@ from regress.language.functions import (
 from regress.language.functions.mathematics import elementwise, special
 from regress.language.functions.signature import Function, TableFunction
 
-_CONTRAST_WORDS = {*SCHEMES, *(name.removeprefix("contr.") for name in SCHEMES)}
+_CONTRAST_WORDS = {*SCHEMES, *(name.removeprefix("contr.") for name in SCHEMES), "Treatment", "Sum", "Helmert", "Poly"}
 
 FUNCTIONS: dict[str, Function] = {
     "I": Function(lambda x: x),
@@ -120,13 +120,13 @@ FUNCTIONS: dict[str, Function] = {
     "as.Date": Function(dates.as_date),
     "as.POSIXct": Function(dates.as_time),
     "difftime": Function(dates.elapsed, "learnt"),
-    **dict.fromkeys(("format", "strftime"), Function(calendar.formatted)),
+    "format": Function(calendar.formatted),
     "months": Function(calendar.names(lambda clocks: clocks.month_name())),
     "weekdays": Function(calendar.names(lambda clocks: clocks.day_name())),
     "quarters": Function(calendar.names(lambda clocks: [f"Q{quarter}" for quarter in clocks.quarter])),
     **{name: Function(calendar.part(attrgetter(name))) for name in ("year", "quarter", "month", "day", "hour")},
-    "yday": Function(calendar.part(attrgetter("dayofyear"))),
-    "wday": Function(calendar.part(lambda clocks: (clocks.dayofweek + 1) % 7 + 1)),
+    "yday": Function(calendar.part(attrgetter("day_of_year"))),
+    "wday": Function(calendar.part(lambda clocks: (clocks.day_of_week + 1) % 7 + 1)),
     # Mathematics
     **dict.fromkeys(("log", "logb"), Function(mathematics.log)),
     "signif": Function(mathematics.significant),

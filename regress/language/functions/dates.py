@@ -45,6 +45,8 @@ def as_moment(strings: Factor, kind: Kind, zone: str | None = None, pattern: str
     unread = [level for level, clock in zip(strings.levels, clocks, strict=True) if clock is None and level.strip()]
     if unread:
         raise Misuse(f"{unread[0]!r} is not a date in the form {pattern or 'YYYY-MM-DD'}.")
+    if any(clock and not 1 < clock.year < 9999 for clock in clocks) and zone not in (None, "UTC"):
+        raise Misuse("a time is out of range.")
     naive = pd.DatetimeIndex([clock and clock.replace(tzinfo=None) for clock in clocks], dtype="datetime64[s]")
     placed = naive.tz_localize(_zone(zone), ambiguous=np.ones(len(naive), dtype=bool), nonexistent="shift_forward")
     counts = np.where(naive.isna(), math.nan, placed.as_unit("s").asi8)
@@ -74,6 +76,7 @@ def elapsed(site: Site, time1: Value, time2: Value, tz: Value | None = None, uni
     gaps = np.subtract(*recycled(seconds(numeric(later)), seconds(numeric(earlier))))
     unit = choice("units", word(units, "units", "auto"), ("auto", *UNITS))
     if unit == "auto":
-        least = site.learn("least gap", lambda: float(np.fmin.reduce(np.abs(gaps), None, initial=math.inf)), min)
+        # A fact called "type" carries over to new rows, so a prediction counts in the unit of the fit.
+        least = site.learn("type", lambda: float(np.fmin.reduce(np.abs(gaps), None, initial=math.inf)), min)
         unit = next((name for name in ("days", "hours", "mins") if UNITS[name] <= least < math.inf), "secs")
     return Numbers(gaps / UNITS[unit], "duration", zone=None if unit == "days" else unit)

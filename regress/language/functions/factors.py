@@ -203,6 +203,8 @@ def _scheme(name: str, levels: Sequence[str], base: Value | None, scores: Value 
         return contrasts.polynomial(levels, vector(scores, "scores"))
     if base is not None or scores is not None:
         raise Misuse("base is for treatment contrasts, and scores is for polynomial ones.")
+    if name.istitle() and f"contr.{name.lower()}" in contrasts.SCHEMES:
+        raise Misuse(f"R spells these contrasts in lower case: C(g, {name.lower()}).")
     return contrasts.scheme(name, levels)
 
 

@@ -143,7 +143,7 @@ def shift(direction: int) -> Callable[..., Value]:
     """dplyr's `lag` (1) or `lead` (-1)."""
 
     def run(site: Site, x: Value, n: Value | None = None, default: Value | None = None) -> Value:
-        if isinstance(x, Numbers) and x.values.ndim == 2 and x.values.shape[1] > 1:
+        if isinstance(x, Numbers) and x.values.size != len(x):
             raise Misuse("only a vector can be shifted.")
         source = np.arange(len(x)) - direction * whole(n, "n", 1)
         source[(source < 0) | (source >= len(x))] = len(x)

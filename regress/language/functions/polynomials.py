@@ -13,6 +13,7 @@ from regress.language.memory import Site
 from regress.language.values import Array, Misuse, Numbers, Value, flag, numeric, whole
 
 _MOST_ORTHOGONAL_DEGREE = 100
+_MOST_VARIABLES = 100
 
 
 def poly(
@@ -37,6 +38,8 @@ def polym(site: Site, *variables: Value, degree: Value | None = None, raw: Value
     columns = [column for each in variables for column in np.atleast_2d(numeric(each, "poly()").values.T)]
     if len({len(column) for column in columns}) != 1:
         raise Misuse("poly() needs variables of the same length. Name the other arguments: degree = 2, raw = TRUE.")
+    if len(columns) > _MOST_VARIABLES:
+        raise Misuse(f"poly() takes at most {_MOST_VARIABLES} variables.")
     highest = whole(degree, "the degree", 1, least=1)
     site.allow(len(columns[0]), max(highest, len(columns)))
     site.allow(len(columns[0]), min(math.comb(highest + len(columns), highest) - 1, 10**18))

@@ -35,7 +35,7 @@ _CLASSES = {
     "[:punct:]": r"!-/:-@\[-`{-~",
 }
 _LITERALS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|(?<=\()\?", re.DOTALL)
-_MOST_CHOICES = 8
+_MOST_CHOICES = 6
 _MEAN_LENGTH = 20
 
 

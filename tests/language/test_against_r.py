@@ -1,0 +1,22 @@
+"""Values, deparse and collation against R's recorded answers (see record.py)."""
+
+import pytest
+
+from regress.language.functions import FUNCTIONS
+from regress.language.parser import parse
+from regress.language.tree import Call, walk
+from tests.language.record import differences, recorded
+
+
+@pytest.mark.parametrize("topic", ["values", "deparse", "order"])
+def test_same_as_r(topic):
+    answers = recorded()[topic]
+    assert sum(answer is not None for answer in answers.values()) > 400
+    assert list(differences(topic, answers)) == []
+
+
+def test_r_has_answered_for_every_function():
+    answered = [text for text, answer in recorded()["values"].items() if answer is not None]
+    called = {node.function for text in answered for node in walk(parse(text)) if isinstance(node, Call)}
+    # R cannot be asked for these on a bare table. test_functions.py has them.
+    assert set(FUNCTIONS) - called <= {"np.where", "fitted", "resid", "residuals"}

@@ -1,0 +1,106 @@
+"""Functions in whole models, the advice for what is not R's, and the manual's list."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regress import RegressError, fit
+from regress.language.functions import FUNCTIONS
+from regress.language.values import strings
+from tests.language.questions import table
+from tests.language.record import value_of
+
+
+def same_fit(model, expected):
+    np.testing.assert_allclose(model.coefficients, expected.coefficients, rtol=1e-10)
+
+
+def test_results_of_another_model(mtcars):
+    first = fit("mpg ~ wt", mtcars)
+    weights = 1 / first.fitted_values**2
+    for spelling in ("1 / fitted(first)^2", "1 / first$fitted.values^2"):
+        same_fit(fit("mpg ~ wt", mtcars, weights=spelling), fit("mpg ~ wt", mtcars, weights=weights))
+    sizes = mtcars.assign(size=first.residuals.abs())
+    for spelling in ("resid(first)", "residuals(first)", "first$residuals"):
+        same_fit(fit(f"abs({spelling}) ~ wt", mtcars), fit("size ~ wt", sizes))
+
+
+def test_rows_of_the_table(mtcars):
+    same_fit(fit("mpg ~ wt", mtcars, subset='rownames(mtcars) != "Fiat 128"'), fit("mpg ~ wt", mtcars.drop("Fiat 128")))
+    same_fit(fit("mpg ~ wt", mtcars, subset="3:nrow(mtcars)"), fit("mpg ~ wt", mtcars[2:]))
+    same_fit(fit("mpg ~ wt", mtcars, subset="-which.max(hp)"), fit("mpg ~ wt", mtcars.drop("Maserati Bora")))
+    same_fit(fit('mpg ~ as.matrix(mtcars[, c("wt", "hp")])', mtcars), fit("mpg ~ wt + hp", mtcars))
+
+
+def test_complete_cases_of_the_table(classics):
+    air = classics["airquality"]
+    same_fit(fit("Temp ~ Wind", air, subset="complete.cases(air)"), fit("Temp ~ Wind", air.dropna()))
+
+
+@pytest.mark.parametrize("term", ["addNA(g)", "factor(g, exclude = NULL)"])
+def test_a_level_for_missing_values(term):
+    model = fit(f"y ~ {term}", pd.DataFrame({"y": [1, 3, 2, 5, 4, 7], "g": ["a", None, "b", "a", None, "b"]}))
+    assert model.coefficients.index.tolist() == ["(Intercept)", f"{term}b", f"{term}NA"]
+    np.testing.assert_allclose(model.predict(pd.DataFrame({"g": [None, "b"]})), [3.5, 4.5])
+    np.testing.assert_allclose(model.predict(pd.DataFrame({"g": ["a"]})), [3])
+
+
+@pytest.mark.parametrize(
+    "term", ["reorder(f, x)", "paste(o, k > 1)", "quarters(tm)", "ifelse(is.na(b), 0, b)", "I(tm - as.POSIXct(0))"]
+)
+def test_new_rows_are_coded_as_in_the_fit(term):
+    frame = table()
+    model = fit(f"u ~ {term}", frame)
+    np.testing.assert_allclose(model.predict(frame.iloc[1:3]), model.fitted_values.iloc[1:3])
+
+
+def test_habits_from_patsy_that_work(mtcars):
+    same_fit(fit("mpg ~ C(cyl)", mtcars), fit("mpg ~ factor(cyl)", mtcars))
+    same_fit(fit("mpg ~ np.where(am == True, np.log(wt), 0)", mtcars), fit("mpg ~ I(am * log(wt))", mtcars))
+
+
+def test_text_beside_a_time_is_read_in_its_zone():
+    assert value_of('which(tm == "2021-05-14 11:30:15")').values.tolist() == [5]
+
+
+def test_a_missing_date_has_no_quarter():
+    assert strings(value_of("quarters(dt)"))[-2:] == ["Q4", None]
+
+
+@pytest.mark.parametrize(
+    ("term", "advice"),
+    [
+        ("s(x)", "ns(x, df = 4)"),
+        ("x | f", "factor(group)"),
+        ("lag(x)", "dplyr::lag(x)"),
+        ("stats::lag(x, -1)", "shifts nothing"),
+        ("na.omit(z)", "dropped anyway"),
+        ('Q("x")', "backticks"),
+        ("center(x)", "scale(x, scale = FALSE)"),
+        ("standardize(x)", "scale(x)"),
+        ('C(f, Treatment("lo"))', "relevel("),
+        ("C(f, Sum)", "C(g, sum)"),
+        ("I(x - x.mean())", "Did you mean 'mean'?"),
+        ("math.log(p)", "Did you mean 'log'?"),
+        ("I(x > 1 and k > 1)", "a & b"),
+        ("I(k in [1, 2])", "%in%"),
+        ("ave(x, f, FUN = function(v) v)", "cannot define a function"),
+        ('cut(dt, "month")', 'format(x, "%Y-%m")'),
+        ("fitted(x)", "fitted model"),
+        ("lgo(p)", "Did you mean 'log'?"),
+        ("I(1 < x < 2)", "a < x & x < b"),
+        ("I(x<-1)", "x < -1"),
+    ],
+)
+def test_advice(term, advice):
+    with pytest.raises(RegressError, match=re.escape(advice)):
+        fit(f"u ~ {term}", table())
+
+
+def test_the_manual_names_every_function():
+    page = (Path(__file__).parents[2] / "docs" / "formulas.md").read_text(encoding="utf-8")
+    section = page.split("\n## Functions\n")[1].split("\n## ")[0]
+    assert set(FUNCTIONS) - set(re.findall(r"`([\w.:]+)[`(]", section)) == set()
