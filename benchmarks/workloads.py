@@ -203,5 +203,4 @@ GROWTH = [
     (replace(influence(), rows=1_000_000), None),
     (replace(clustered(), rows=1_000_000), None),
     (groups(), None),
-    (many_levels(), None),
 ]
