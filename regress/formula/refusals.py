@@ -104,10 +104,10 @@ def check_shapes(
 
 def _not_numeric(subject: str, name: str, value: Factor) -> str:
     levels = value.used()
-    if found := why_not_numbers(levels, name) or misreading(levels, len(value), name):
+    if value.text and (found := why_not_numbers(levels, name) or misreading(levels, len(value), name)):
         return found
     kind = "text" if value.text else "a factor"
-    hint = " Convert it with pd.to_numeric."
+    hint = " Convert it with pd.to_numeric." if value.text else ""
     if levels and subject != name and not any(level[:1].isdigit() for level in levels):
         hint = f" For the share of one level, write I({name} == {deparse(Constant(levels[-1]))})."
     return f"{subject} is {kind} ({listing([*map(repr, levels[:6])])}), and must be numbers.{hint}"
