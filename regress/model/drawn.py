@@ -17,10 +17,13 @@ from regress.model.estimation import Fit
 class DrawnRows:
     """The rows of positive weight, in memory, as the fit's solution sees them.
 
-    `fit` may hold just some of the rows that were solved. `note` then says so, and every plot of rows shows it.
+    Of rows in partitions they are a sample. `note` then says so, and every plot of rows shows it.
     """
 
-    def __init__(self, fit: Fit, note: str = "") -> None:
+    def __init__(self, fit: Fit) -> None:
+        note = ""
+        if not fit.observations.in_memory:
+            fit, note = fit.observations.sampled(fit)  # type: ignore[attr-defined]
         self._fit, self._observations, self._solution, self.note = fit, fit.observations, fit.solution, note
         weights = self._observations.weights
         self._counted = np.arange(self._observations.count) if weights is None else np.flatnonzero(weights)

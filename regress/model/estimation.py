@@ -30,6 +30,7 @@ class Fit(NamedTuple):
     request: Request
     design: Design
     observations: Observations
+    """For a Dask frame it is another `BaseObservations`, which refuses by name all that only rows in memory have."""
     solution: Solution
     facts: Facts
     source: Source
@@ -38,7 +39,7 @@ class Fit(NamedTuple):
 @np.errstate(all="ignore")
 def estimate(request: Request, workspace: Workspace, terms: Terms | None = None) -> list[Fit]:
     """A fit for each column of the response."""
-    terms = terms or terms_of(request.formula, workspace.table and workspace.table.names)
+    terms = terms or terms_of(request.formula, None if workspace.table is None else workspace.table.names)
     if hasattr(workspace, "partitions"):
         from regress.partitions.estimation import estimate_in_partitions
 

@@ -1,5 +1,8 @@
 """The rows that a model was fitted to, and the labels of its row-wise results."""
 
+# Rows in memory work out on first use what the base class declares as attributes.
+# mypy: disable-error-code="override"
+
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
@@ -215,7 +218,7 @@ class Observations(BaseObservations):
             return pd.Series(values, labels, copy=False)
         return pd.DataFrame(values.T, labels, list(columns), copy=False)
 
-    def _spread(self, values: Array, fill: float) -> Array:
+    def _spread(self, values: Any, fill: float) -> Array:
         spread = np.full((*values.shape[:-1], self.count + self.deleted), fill, dtype=values.dtype)
         spread[..., self.frame.complete] = values
         return spread

@@ -61,7 +61,7 @@ def state_of(fits: Sequence[Fit]) -> dict[str, Any]:
         "call": _call(fit.request),
         "design": _design(fit),
         "solutions": [_solution(each.solution) for each in fits],
-        "data": _data(fit.source, names) | {"functions": functions},
+        "data": _data(fit.source, names, fit.observations.in_memory) | {"functions": functions},
         "learnt": {key: fact for key, fact in fit.facts.items() if key[0] in calls},
         # Of a Dask frame, no rows are stored: only their totals, and the residuals that a summary shows.
         **(
@@ -143,12 +143,12 @@ def _solution(solution: Solution) -> dict[str, Any]:
     }
 
 
-def _data(source: Source, names: Collection[str]) -> dict[str, Any]:
+def _data(source: Source, names: Collection[str], with_columns: bool) -> dict[str, Any]:
     return {
         "name": source.name,
         "header": None if source.table is None else list(source.table.names),
         "types": {name: plain_value(each) for name, each in source.like.items() if name in names},
-        "columns": _columns(source, names),
+        "columns": _columns(source, names) if with_columns else {},
         "variables": {
             name: plain_value(each) for name, each in source.variables.items() if name in names and not callable(each)
         },
@@ -158,7 +158,7 @@ def _data(source: Source, names: Collection[str]) -> dict[str, Any]:
 def _columns(source: Source, names: Collection[str]) -> dict[str, Any]:
     """Whole, with the rows that the fit left out: bases are learnt from all rows, and `update` may take them in."""
     workspace = source.reopened({})
-    header = () if source.table is None or source.partitioned is not None else source.table.names
+    header = () if source.table is None else source.table.names
     read = {name: workspace.value(name) for name in header if name in names and name in source.like}
     return {name: plain_value(value) for name, value in read.items() if value is not None}
 

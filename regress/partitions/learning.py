@@ -81,7 +81,8 @@ def merged(first: Shares, second: Shares) -> Shares:
     for key in first.keys() & second.keys():
         merge = first[key].merge
         joined[key] = Share(fact := merge(first[key].fact, second[key].fact), merge)
-        if ("levels" in key[1] or key[1] == "text") and len(fact[1] if key[1] == "text" else fact) > _MOST_LEVELS:
+        levels = fact[1] if key[1] == "text" else fact
+        if isinstance(levels, list) and len(levels) > _MOST_LEVELS:
             raise RegressError(
                 f"{key[0]} has more than {_MOST_LEVELS:,} distinct values, too many for a factor. "
                 "If they are numbers held as text, convert them with dd.to_numeric(..., errors='coerce')."

@@ -18,7 +18,7 @@ from regress.errors import held_warnings
 from regress.formula.blocks import is_small
 from regress.language.values import Array
 from regress.model.absent import AbsentObservations, Totals
-from regress.partitions import ranks
+from regress.partitions import ranks, sampling
 from regress.partitions.part import Part, Recipe
 from regress.partitions.passes import mapped, reduced
 from regress.partitions.vectors import Here, RowValues, refuse, resolved
@@ -29,6 +29,8 @@ class PartitionedObservations(AbsentObservations):
 
     `partitions` has just the columns that `recipe` reads, and `gram` is the cross-products of [X | y].
     """
+
+    rows: PartitionedRows
 
     def __init__(self, partitions: Any, recipe: Recipe, totals: Totals, gram: Array) -> None:
         super().__init__(totals)
@@ -70,15 +72,17 @@ class PartitionedObservations(AbsentObservations):
     def derived(self, work: Callable[[Part], Array]) -> Array:  # type: ignore[override]
         return RowValues(work, Here)  # type: ignore[return-value]
 
-    def model_matrix(self) -> Any:  # type: ignore[override]
+    def model_matrix(self) -> Any:
         return self.lazily(Part.model_matrix)
 
-    def labelled(self, values: Array, columns: Sequence[str] | None = None, **options: Any) -> Any:  # type: ignore[override]
+    def labelled(self, values: Array, columns: Sequence[str] | None = None, **options: Any) -> Any:
         return self.lazily(partial(resolved, RowValues(partial(Part.labelled, **options), Here, values, columns)))
 
     def lazily(self, work: Callable[[Part], Any]) -> Any:
         """The Series or DataFrames that `work` makes of the partitions, as one Dask collection."""
         return mapped(self.partitions, partial(_on_part, self.recipe, work))
+
+    sampled = staticmethod(sampling.sampled)
 
     def refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
         refuse()

@@ -18,7 +18,7 @@ from regress.language.tree import Call, Constant, Name, Node, chain, names_in
 from regress.language.values import Misuse
 
 # These learn from all the rows and give a value for each. The other functions that learn give a summary.
-_TRANSFORMS = (
+TRANSFORMS = (
     *("factor", "as.factor", "ordered", "as.ordered", "droplevels", "relevel", "interaction", "cut", "C"),
     *("addNA", "poly", "polym", "scale", "ns", "bs", "ifelse", "np.where", "difftime"),
 )
@@ -52,8 +52,8 @@ class Reach:
     def require_rows(self, node: Node) -> None:
         if not self.by_row(node):
             raise node.error(
-                f"{deparse(node)} does not come from the columns of {self._workspace.name}, so it cannot be lined up "
-                "with its partitions. Make it a column of the Dask frame."
+                f"{deparse(node)} does not take a value from each row of {self._workspace.name}, so it cannot be lined "
+                "up with the partitions. Make it a column of the Dask frame."
             )
 
     def columns_of(self, nodes: Sequence[Node]) -> set[str]:
@@ -158,7 +158,7 @@ class Reach:
         self._check(node, function, flags, named, dots)
         if function.reach != "row":
             self._can_learn(node, any(flags))
-        return any(flags) and (function.reach == "row" or name.rpartition("::")[2] in _TRANSFORMS)
+        return any(flags) and (function.reach == "row" or name.rpartition("::")[2] in TRANSFORMS)
 
     def _check(self, node: Call, function: Function, flags: list[bool], named: dict[str, int], dots: list[int]) -> None:
         """`flags` says which of the arguments have a value for each row."""

@@ -11,7 +11,6 @@ import pandas as pd
 
 from regress.data.tables import Table
 from regress.errors import held_warnings
-from regress.model.drawn import DrawnRows
 from regress.model.estimation import Fit
 from regress.partitions.part import Recipe
 from regress.partitions.passes import reduced
@@ -19,8 +18,11 @@ from regress.partitions.passes import reduced
 SAMPLE_SIZE = 10_000
 
 
-def sampled_rows(fit: Fit) -> DrawnRows:
-    """Each row of positive weight has the same chance, and the same data give the same sample."""
+def sampled(fit: Fit) -> tuple[Fit, str]:
+    """The fit with some of its rows, and a note that says so.
+
+    Each row of positive weight has the same chance, and the same partitions give the same sample.
+    """
     rows: Any = fit.observations
     recipe, share = rows.recipe, SAMPLE_SIZE / rows.nobs
     pieces = reduced(rows.partitions, partial(_sample, recipe, share), operator.add)
@@ -30,7 +32,7 @@ def sampled_rows(fit: Fit) -> DrawnRows:
     columns = {name: part.workspace.value(name) for name in recipe.reader.like}
     source = fit.source._replace(table=Table.of_some(list(columns), columns, part.index), partitioned=None)
     note = f"A random sample of {part.count:,} of the {rows.nobs:,} rows." if part.count < rows.nobs else ""
-    return DrawnRows(fit._replace(observations=part, source=source), note)
+    return fit._replace(observations=part, source=source), note
 
 
 def _sample(recipe: Recipe, share: float, partition: Any, number: int) -> list[Any] | None:
