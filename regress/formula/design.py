@@ -68,7 +68,7 @@ def coded_in_full(terms: Sequence[tuple[int, ...]], factors: Mapping[int, object
     """For each term, the factors that get a column for every level rather than contrasts.
 
     A factor gets contrasts if the rest of its term is empty or lies inside an earlier term, since the model then
-    holds what contrasts leave out. With no intercept, the first such factor stands in for it.
+    holds what contrasts leave out. With no intercept, the very first factor stands in for it.
     """
     in_full: list[list[int]] = []
     earlier: dict[int, set[int]] = {}
@@ -77,11 +77,9 @@ def coded_in_full(terms: Sequence[tuple[int, ...]], factors: Mapping[int, object
         for variable in term:
             if variable in factors:
                 holders = [earlier.get(other, set()) for other in term if other != variable]
-                if holders and not set.intersection(*holders):
+                if not intercept or (holders and not set.intersection(*holders)):
                     full.append(variable)
-                elif not intercept:
-                    full.append(variable)
-                    intercept = True
+                intercept = True
         in_full.append(full)
         for variable in term if factors else ():
             earlier.setdefault(variable, set()).add(number)

@@ -10,7 +10,7 @@ from patsy.desc import Evaluator, IntermediateExpr, Term
 from patsy.infix_parser import ParseNode
 
 from regress.errors import RegressError, warn
-from regress.language.deparse import deparse
+from regress.language.deparse import deparse, label
 from regress.language.memory import MOST_COLUMNS
 from regress.language.operators import GROUPING
 from regress.language.parser import parse
@@ -44,7 +44,7 @@ class Terms(NamedTuple):
     def response(self) -> str:
         """As R shows it in a heading: a bare name has no backticks."""
         node = self.formula.arguments[0]
-        return node.name if isinstance(node, Name) else self.names[0]
+        return node.name if isinstance(node, Name) else deparse(node)
 
 
 def parse_formula(text: object, sides: int = 2) -> Call:
@@ -120,7 +120,7 @@ class _Algebra:
 
     def __init__(self, response: Node) -> None:
         self.variables = [response]
-        self.places = {deparse(response): 0}
+        self.places = {label(response): 0}
         self.intercept = True
         self.pairs = 0
 
@@ -150,7 +150,7 @@ class _Algebra:
         is_or = isinstance(node, Call) and node.function in ("|", "||")
         if is_or and isinstance(chain(node, ("|", "||", *_SUMS))[0], Constant):
             raise node.error(GROUPING)
-        place = self.places.setdefault(deparse(node), len(self.places))
+        place = self.places.setdefault(label(node), len(self.places))
         if place == len(self.variables):
             self.variables.append(node)
         return Term([place])

@@ -10,6 +10,7 @@ from regress.language.parser import ESCAPES, WORDS
 from regress.language.tree import BINARY, UNARY, Call, Constant, Name, Node, Reserved, chain
 
 CALL_WIDTH = 60
+_LABEL_WIDTH = 500
 _UNSPACED = frozenset(("/", "^", ":", "%%", "%/%"))
 _KEYWORDS = frozenset(("if", "else", "repeat", "while", "function", "for", "next", "break", "in", *WORDS))
 _SYNTACTIC = re.compile(r"(?:[^\W\d_]|\.(?![0-9]))[\w.]*")
@@ -22,9 +23,15 @@ _ESCAPED = {
 
 def deparse(node: Node, width: float = math.inf) -> str:
     """R's text for an expression. A line ends at the first comma or spaced operator past `width`."""
-    if isinstance(node, Name):
-        return name_text(node.name)
-    writer = _Writer(width)
+    return name_text(node.name) if isinstance(node, Name) else _written(node, _Writer(width))
+
+
+def label(node: Node) -> str:
+    """R's name for a variable within a term. It shows no types: `2L` is `2`, and `NA_real_` is `NA`."""
+    return name_text(node.name) if isinstance(node, Name) else _written(node, _Writer(_LABEL_WIDTH, typed=False))
+
+
+def _written(node: Node, writer: _Writer) -> str:
     writer.write(node)
     return "\n".join([*writer.lines, writer.line])
 
@@ -50,17 +57,19 @@ def _quoted(text: str, quote: str) -> str:
     return quote + text.translate(_ESCAPED).replace(quote, "\\" + quote) + quote
 
 
-def _constant_text(value: float | str) -> str:
+def _constant_text(value: float | str, typed: bool) -> str:
+    if isinstance(value, Reserved):
+        return str(value) if typed else value.partition("_")[0]
     if isinstance(value, str):
-        return str(value) if isinstance(value, Reserved) else _quoted(value, '"')
+        return _quoted(value, '"')
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
-    return f"{value}L" if isinstance(value, int) else number_text(value)
+    return str(value) + "L" * typed if isinstance(value, int) else number_text(value)
 
 
 class _Writer:
-    def __init__(self, width: float) -> None:
-        self.width = width
+    def __init__(self, width: float, typed: bool = True) -> None:
+        self.width, self.typed = width, typed
         self.lines: list[str] = []
         self.line = ""
         self.indent = 0
@@ -69,7 +78,7 @@ class _Writer:
         if isinstance(node, Name):
             self.line += name_text(node.name)
         elif isinstance(node, Constant):
-            self.line += _constant_text(node.value)
+            self.line += _constant_text(node.value, self.typed)
         elif isinstance(node, Call):
             function, arguments = node.function, node.arguments
             if function in BINARY and len(arguments) == 2:

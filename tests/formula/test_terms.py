@@ -2,7 +2,7 @@
 
 import pytest
 
-from regress import RegressError, RegressWarning
+from regress import RegressError, RegressWarning, fit
 from regress.formula.terms import parse_formula, terms_of
 from tests.language.record import differences, recorded
 
@@ -24,6 +24,20 @@ def test_a_dot_leaves_out_what_the_response_uses():
 def test_a_long_sum():
     names = [f"x{number}" for number in range(5000)]
     assert labels("y ~ " + " + ".join(names)) == names
+
+
+def test_a_label_shows_no_types():
+    assert labels("y ~ pmin(a, 2L, NA_real_)") == ["pmin(a, 2, NA)"]
+
+
+def test_with_no_intercept_only_the_very_first_factor_is_promoted(mtcars):
+    names = fit("mpg ~ factor(am):wt + factor(vs):wt - 1", mtcars).coefficients.index
+    assert list(names) == ["factor(am)0:wt", "factor(am)1:wt", "wt:factor(vs)1"]
+
+
+def test_a_label_breaks_past_500_bytes():
+    (label,) = labels(f"y ~ I({'+'.join(['x*1234567'] * 70)})")
+    assert [line.count("x") for line in label.split(" + \n    ")] == [36, 34]
 
 
 def test_the_response_on_the_right_draws_a_warning():

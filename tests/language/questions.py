@@ -111,7 +111,7 @@ RULES = {
         <X>{+|-|*|/|^|:|%%|%/%|%in%|%*%|&|&&|OR|OROR}<X> ; <X>+<X>+<X>+<X> ; (<X>{==|!=|<=|>}<X>) ; {-|+}<X> ; (!<X>) ; (<X>)
         {log|splines::ns|as.factor}(<X>{|,<X>|,n=<X>,<X>|,`a b`=<X>|,<X>,<X>,<X>}) ; d[{<X>|,<X>|<X>,}] ; d[[<X>]] ; d${a|`b c`}""",
     # The right side of a formula.
-    "R": r"""{a|b|c|e|a|b|c|log(a)|.|1|0|offset(e)|I(a + b)|y}
+    "R": r"""{a|b|c|e|a|b|c|log(a)|.|1|0|offset(e)|I(a + b)|y|I(a * 100000L)|pmin(b, 2L)}
         <R> {+|+|+|-|*|:|/|%in%} <R> ; (<R> {+|+|-|*|:|/|%in%} <R>) ; (<R> + <R>)^{2|3} ; (<R>) {*|:|/} (<R>) ; <R> - 1 ; -<R>""",
 }
 _WORD_PARTS = [*"aAbBeEzZsSnNoOiItT019 _-.,/(+&'<$%#", *"éÉèêëñöÖøåäçßæœłšžıþ²µ€αΩжЯ中", "ss", "ae", "10"]
