@@ -21,7 +21,7 @@ from regress.model.assumptions import Assumptions, Untestable
 from regress.model.diagnostics import Diagnostics
 from regress.results.check import LOOK, OK, UNCHECKED, Check, Finding
 
-# Four of the checks are tests at this level, so at most about 4% of sound models get an alarm.
+# Four of the checks are tests at this level, so a few in a hundred small sound models get an alarm.
 _LEVEL = 0.01
 # The sizes that matter. With enough rows, any test finds departures that are far smaller.
 _LEAST_CURVATURE = 0.01
