@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from regress.data.arrow import column_from_stream, dictionary_codes
-from regress.data.coding import coded
+from regress.data.coding import coded, listed
 from regress.data.times import from_datetimes, from_timedeltas, in_unit_of
 from regress.language.functions.dates import as_moment
-from regress.language.values import Array, Factor, Kind, Misuse, Numbers, Value, as_text, relabelled, strings
+from regress.language.values import Array, Factor, Kind, Misuse, Numbers, Value, as_text, relabelled, strings, text
 
 _NUMBER_KINDS: dict[str, Kind] = {"f": "double", "i": "integer", "u": "integer", "b": "logical"}
 _INFERRED_KINDS: dict[str, Kind] = {
@@ -21,6 +21,7 @@ _INFERRED_KINDS: dict[str, Kind] = {
     "integer": "integer",
     **dict.fromkeys(("boolean", "empty"), "logical"),
 }
+_MOST_CODED_IN_PYTHON = 500
 _HELD = {
     **dict.fromkeys(("double", "integer"), "numbers"),
     **dict.fromkeys(("date", "time"), "dates"),
@@ -38,6 +39,8 @@ def as_value(column: Any, name: str) -> Value:
 
 
 def _converted(column: Any) -> Value:
+    if type(column) is np.ndarray and column.ndim == 1 and (kind := _NUMBER_KINDS.get(column.dtype.kind)):
+        return Numbers(column.astype(float, copy=False), kind)
     if isinstance(column, pd.Series | pd.Index):
         column = column.values if isinstance(column.dtype, np.dtype) else column.array
     elif isinstance(column, Numbers | Factor):
@@ -63,11 +66,13 @@ def _converted(column: Any) -> Value:
     if isinstance(dtype, pd.PeriodDtype):
         return from_datetimes(pd.PeriodIndex(column).to_timestamp())
     if dtype.kind in _NUMBER_KINDS:
-        return Numbers(pd.Series(column).to_numpy(dtype=float, na_value=np.nan), _NUMBER_KINDS[dtype.kind])
+        return Numbers(column.to_numpy(dtype=float, na_value=np.nan), _NUMBER_KINDS[dtype.kind])
     if dtype.kind == "M":
         return from_datetimes(pd.DatetimeIndex(_from_arrow_times(column)))
     if dtype.kind == "m":
         return from_timedeltas(pd.TimedeltaIndex(_from_arrow_times(column)))
+    if len(column) <= _MOST_CODED_IN_PYTHON and (words := listed(column)) and any(words):
+        return text(words)
     try:
         codes, distinct = coded(column)
     except (TypeError, NotImplementedError):

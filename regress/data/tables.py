@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 
 from regress.data.arrow import frame_from_stream
+from regress.data.coding import listed
 from regress.errors import RegressError
 from regress.language.values import Misuse
 
 _COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+# Making a Series costs more than all else that a small fit does with a column. This shortcut is not public in pandas.
+_BARE_COLUMN = getattr(pd.DataFrame, "_get_column_array", None)
 # Without copy-on-write, a table with more cells than this is not copied whole for the sake of `update`.
 _MOST_CELLS_COPIED = 2_000_000
 
@@ -30,7 +33,7 @@ class Table:
         self._source, self.framed = source, isinstance(source, pd.DataFrame)
         self.absent: Collection[str] = ()
         if self.framed:
-            self.labels, index = source.columns.tolist(), source.index
+            self.labels, index = listed(source.columns.values) or source.columns.tolist(), source.index
         else:
             self.labels = list(source)
             index = next((each.index for each in source.values() if isinstance(each, pd.Series)), None)
@@ -47,12 +50,15 @@ class Table:
         table.index, table.absent = index, set(names) - set(columns)
         return table
 
-    def column(self, position: int) -> Any:
+    def column(self, position: int, labelled: bool = True) -> Any:
+        """Unless `labelled`, a frame's column may come without its index."""
         name, label = self.names[position], self.labels[position]
         if name in self.absent:
             raise Misuse(f"the model did not keep the column {name!r}. Pass the data again, as in update(data=...).")
         if self._repeats and self.names.count(name) > 1:
             raise Misuse(f"{self.names.count(name)} columns are called {name!r}. Rename all but one.")
+        if self.framed and not labelled and _BARE_COLUMN:
+            return _BARE_COLUMN(self._source, position)
         return self._source.iloc[:, position] if self.framed and label is not name else self._source[label]
 
     def shows_near_top(self, text: str) -> bool:

@@ -154,7 +154,7 @@ class Workspace:
     def _column(self, name: str, like: Value | None = None) -> Value:
         if name not in self.columns:
             assert self.table is not None
-            column = self.table.column(self._positions[name])
+            column = self.table.column(self._positions[name], labelled=False)
             if not self.table.framed and isinstance(column, pd.Series):
                 column = aligned(column, self.index, name)
             value = as_value(column, name)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from patsy import DesignInfo, FactorInfo, NAAction, SubtermInfo, Term, build_design_matrices
@@ -17,7 +17,7 @@ _KEEP_ALL = NAAction(on_NA="raise", NA_types=[])
 
 
 class _Columns:
-    """A part of a term, as patsy's factor protocol has it.
+    """Some columns, as patsy's factor protocol has them.
 
     A factor arrives coded, as numbers: patsy would look its levels up in a Python loop, and wants a square of
     contrasts that thousands of levels cannot afford.
@@ -25,31 +25,40 @@ class _Columns:
 
     origin = None
 
-    def __init__(self, part: Part) -> None:
-        self.part = part
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.parts, self.width = parts, sum(part.width for part in parts)
 
     def name(self) -> str:
-        return f"{self.part.variable} by {self.part.width}"
+        return str(id(self))
 
     def eval(self, state: None, values: Sequence[Value]) -> Array:
-        value, coding = values[self.part.variable], self.part.coding
-        if isinstance(value, Factor):
-            assert coding is not None
-            return coding.rows(value.codes)
-        return value.values
+        columns = [_coded(part, values[part.variable]) for part in self.parts]
+        return columns[0] if len(columns) == 1 else np.concatenate(columns, axis=1)
+
+
+def _coded(part: Part, value: Value) -> Array:
+    if isinstance(value, Factor):
+        assert part.coding is not None
+        return part.coding.rows(value.codes)
+    return value.values.reshape(len(value), part.width)
 
 
 def design_matrix(design: Design, values: Sequence[Value], count: int) -> Array:
     """A row for each of the `count` rows of `values`, and a column for each of the design's names."""
-    terms = [(parts, len(span)) for parts, span in zip(design.parts, design.spans, strict=True) if span]
-    if not terms:
+    if len(design.names) == design.terms.intercept:
         return np.ones((count, len(design.names)))
+    products: list[list[_Columns]] = [[]] * design.terms.intercept
+    # The main effects come first. They go as one factor, because patsy's cost on small data is by the factor.
+    if main := [parts[0] for parts in design.parts if len(parts) == 1]:
+        products.append([_Columns(main)])
     factors: dict[tuple[int, int], _Columns] = {}
-    codings: OrderedDict[Any, list[Any]] = OrderedDict()
-    for parts, width in [((), 1)] * design.terms.intercept + terms:
-        own = [factors.setdefault((part.variable, part.width), _Columns(part)) for part in parts]
-        codings[Term(own)] = [SubtermInfo(own, {}, width)]
-    infos = {each: FactorInfo(each, "numerical", None, num_columns=each.part.width) for each in factors.values()}
+    for parts in design.parts:
+        if len(parts) > 1:
+            products.append([factors.setdefault((part.variable, part.width), _Columns([part])) for part in parts])
+    codings = OrderedDict(
+        (Term(each), [SubtermInfo(each, {}, math.prod(factor.width for factor in each))]) for each in products
+    )
+    infos = {each: FactorInfo(each, "numerical", None, num_columns=each.width) for term in products for each in term}
     # R allows two columns to have one name and patsy does not, so patsy gets their positions.
     info = DesignInfo([*map(str, range(len(design.names)))], infos, codings)
     return np.asarray(build_design_matrices([info], values, NA_action=_KEEP_ALL)[0])

@@ -115,9 +115,9 @@ class _Share(Table):
         self._whole, self._rows, self.index, self.framed = whole, rows, whole.index.take(rows), whole.framed
         self.names, self.labels, self.absent = whole.table.names, whole.table.labels, whole.table.absent
 
-    def column(self, position: int) -> Any:
+    def column(self, position: int, labelled: bool = True) -> Any:
         column = self._whole.share(self._whole.column(position), self._rows)
-        return pd.Series(column, self.index, column.dtype, copy=False) if self.framed else column
+        return pd.Series(column, self.index, column.dtype, copy=False) if self.framed and labelled else column
 
     def snapshot(self, used: Collection[str]) -> Table:
         return self
