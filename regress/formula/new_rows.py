@@ -13,7 +13,7 @@ from regress.language.evaluator import evaluate
 from regress.language.functions.factors import unseen
 from regress.language.memory import Facts, Memory
 from regress.language.tree import Call, Node, walk
-from regress.language.values import Factor, Numbers, Value, as_text
+from regress.language.values import Array, Factor, Numbers, Value, as_text
 
 _BASES = ("poly", "polym", "scale", "ns", "bs")
 
@@ -51,8 +51,11 @@ def warn_if_relearnt(now: Facts, reused: Facts, fitted: Facts) -> None:
 
 def new_frame(
     design: Design, offset: Node | None, workspace: Workspace, facts: Facts, *, as_r: bool = True
-) -> ModelFrame:
-    """Every row stays, and `complete` says which are. Unless `as_r`, every fact of the fit is reused."""
+) -> tuple[ModelFrame, dict[int, Array]]:
+    """Every row, and where each variable with gaps is missing. Unless `as_r`, every fact of the fit is reused.
+
+    A missing value stands as 0 or as the first level, so that it spoils no other term.
+    """
     terms = design.terms
     widths = {part.variable: part.width for parts in design.parts for part in parts}
     nodes = variables_of(design, offset)
@@ -63,8 +66,7 @@ def new_frame(
         warn_if_relearnt(memory.facts, known, facts)
     count = workspace.rows or max(map(len, values.values()), default=0)
 
-    complete = np.ones(count, dtype=bool)
-    frame = ModelFrame([Numbers(np.zeros(count))] * len(terms.variables), count, complete=complete)
+    frame, gaps = ModelFrame([Numbers(np.zeros(count))] * len(terms.variables), count), {}
     for place, value in values.items():
         node = nodes[place]
         if len(value) == 1 and workspace.index is None:
@@ -72,22 +74,22 @@ def new_frame(
         if len(value) != count:
             size = counted(len(value), "value")
             raise node.error(f"{deparse(node)} has {size}, but the new data have {counted(count, 'row')}.")
-        missing = value.missing()
-        complete &= ~(missing if missing.ndim == 1 else missing.any(axis=1))
+        if (missing := value.missing()).any():
+            gaps[place] = missing if missing.ndim == 1 else missing.any(axis=1)
         if place in design.levels:
             frame.values[place] = _in_levels(value, design, place)
         elif isinstance(value, Factor) or value.values.size != count * widths.get(place, 1):
             size = counted(widths.get(place, 1), "column")
             raise node.error(f"{deparse(node)} must be {size} of numbers, as it was in the fit.")
         elif place in widths:
-            frame.values[place] = value
+            frame.values[place] = value.holding(np.where(missing, 0, value.values)) if place in gaps else value
         else:
             frame.offset = value.values.ravel() + (0 if frame.offset is None else frame.offset)
-    return frame
+    return frame, gaps
 
 
 def _in_levels(value: Value, design: Design, place: int) -> Factor:
-    """Matched by label. A missing value stands as the first level, and its row is marked incomplete."""
+    """Matched by label."""
     levels, coded = design.levels[place], as_text(value)
     codes = coded.recoded(levels)
     if (strange := (codes < 0) & ~coded.missing()).any():

@@ -77,6 +77,8 @@ def with_dot(node: Node, meaning: Node, everywhere: bool = False, under: str = "
     left = with_dot(first, meaning, everywhere, steps[0].function)
     for step in steps:
         right = with_dot(step.arguments[1], meaning, everywhere, step.function)
+        if right is meaning and chain(meaning, _SUMS)[1]:
+            right = Call("(", (right,))
         left = Call(step.function, (left, right), (), step.source, step.start, step.end)
     return left
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from regress.formula.terms import Terms, summed, terms_of, with_dot
+from regress.language.deparse import deparse
+from regress.language.parser import parse
 from regress.language.tree import BINARY, UNARY, Call, Constant, Name, Node, is_call
 
 
@@ -17,6 +19,8 @@ def updated(old: Call, change: Call) -> Terms:
 
 def only(terms: Terms, chosen: Sequence[tuple[int, ...]]) -> Terms:
     """The model that lists these terms, then the offsets, then `- 1` if there is no intercept."""
+    # R writes the right side anew from its labels, in which `2L` is `2`.
+    terms = terms._replace(variables=[terms.variables[0], *map(_as_labelled, terms.variables[1:], terms.names[1:])])
     parts = [product(terms, term) for term in chosen]
     # R brackets any term with a bar in its label, in case it is a grouping of a mixed model.
     barred = {variable for variable, name in enumerate(terms.names) if "|" in name}
@@ -37,6 +41,10 @@ def extended(terms: Terms, more: Sequence[Node]) -> Terms:
 
 def product(terms: Terms, term: tuple[int, ...]) -> Node:
     return summed((_enclosed(terms.variables[each]) for each in term), ":")
+
+
+def _as_labelled(variable: Node, label: str) -> Node:
+    return variable if isinstance(variable, Name) or deparse(variable) == label else parse(label)
 
 
 def _enclosed(variable: Node) -> Node:

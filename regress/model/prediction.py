@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -66,7 +65,7 @@ class Prediction(Fitted):
         rows, blank, workspace = self._observations, None, None
         if new is not None:
             workspace = self._fit.source.for_new(as_table(new, "new"), "the new data", checked_env(env or {}, Caller()))
-            rows, blank = self._new_rows(workspace)
+            rows, blank = self._new_rows(workspace, by_term=by_term)
 
         columns = self._terms.labels if by_term else None
         fit, errors = self._by_term(rows, se_fit) if by_term else self._in_all(rows, se_fit or interval != "none")
@@ -93,26 +92,39 @@ class Prediction(Fitted):
         """Whether the rows in question, the new ones or else the fit's, are in partitions."""
         return not self._observations.in_memory if new is None else is_partitioned(new)
 
-    def _new_rows(self, workspace: Workspace, *, as_r: bool = True) -> tuple[Observations, Array]:
-        """The rows of new data, and which of them have no prediction."""
+    def _new_rows(
+        self, workspace: Workspace, *, as_r: bool = True, by_term: bool = False
+    ) -> tuple[Observations, Array]:
+        """The rows of new data, and which of them have no prediction: in all, or for each term."""
         offset = self._fit.request.rows.offset
         if offset is not None and not isinstance(offset, Node):
             raise RegressError('the offset was an array, so new data have none. Give it by name: offset="column".')
-        frame = new_frame(self._design, offset, workspace, self._fit.facts, as_r=as_r)
-        assert frame.complete is not None
-        rows = Observations(self._design, replace(frame, complete=None), np.zeros(frame.count), workspace.index, False)
+        frame, gaps = new_frame(self._design, offset, workspace, self._fit.facts, as_r=as_r)
+        rows = Observations(self._design, frame, np.zeros(frame.count), workspace.index, False)
+        incomplete = reduce(np.logical_or, gaps.values(), np.zeros(frame.count, dtype=bool))
+        doubtful = self._not_estimable(rows, ~incomplete)
+        if not by_term:
+            return rows, doubtful | incomplete
+        blank = np.tile(doubtful, (len(self._terms.terms), 1))
+        for own, term, span in zip(blank, self._terms.terms, self._design.spans, strict=True):
+            for place in gaps.keys() & set(term) if self._solution.kept[span].any() else ():
+                own |= gaps[place]
+        return rows, blank
+
+    def _not_estimable(self, rows: Observations, complete: Array) -> Array:
+        """Which of the complete rows have a prediction that depends on which columns were aliased."""
         if self.rank == len(self._design.names):
-            return rows, ~frame.complete
+            return np.zeros_like(complete)
         tolerance = max(self._fit.request.tol, 1e-7) / math.sqrt(self._observations.mean_weight)
         work = partial(aliasing.estimable, self._solution, tolerance)
-        doubtful = frame.complete & ~rows.rows.collect(work, len(self._design.names) - self.rank)
+        doubtful: Array = complete & ~rows.rows.collect(work, len(self._design.names) - self.rank)
         if doubtful.any():
             labels = listing(rows.labels[doubtful][:6].tolist())
             warn(
                 f"no prediction for {counted(int(doubtful.sum()), 'row')} ({labels}): "
                 "the model has aliased columns, and these rows are unlike any that it was fitted to. See explain()."
             )
-        return rows, doubtful | ~frame.complete
+        return doubtful
 
     def _in_all(self, rows: Observations, with_errors: bool) -> tuple[Array, Array]:
         work = partial(prediction.predicted, self._solution, with_errors)

@@ -66,8 +66,10 @@ class _Local(Tidying):
     def df_residual(self) -> int:
         return self._df_residual
 
-    def _new_rows(self, workspace: Workspace, *, as_r: bool = True) -> tuple[Observations, Array]:
-        return super()._new_rows(workspace, as_r=False)
+    def _new_rows(
+        self, workspace: Workspace, *, as_r: bool = True, by_term: bool = False
+    ) -> tuple[Observations, Array]:
+        return super()._new_rows(workspace, as_r=False, by_term=by_term)
 
 
 def predicted(model: Prediction, new: Any, options: dict[str, Any], weights: Any, env: Mapping[str, Any]) -> Any:
