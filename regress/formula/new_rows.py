@@ -78,13 +78,15 @@ def new_frame(
             gaps[place] = missing if missing.ndim == 1 else missing.any(axis=1)
         if place in design.levels:
             frame.values[place] = _in_levels(value, design, place)
-        elif isinstance(value, Factor) or value.values.size != count * widths.get(place, 1):
+            continue
+        if isinstance(value, Factor) or value.values.size != count * widths.get(place, 1):
             size = counted(widths.get(place, 1), "column")
             raise node.error(f"{deparse(node)} must be {size} of numbers, as it was in the fit.")
-        elif place in widths:
-            frame.values[place] = value.holding(np.where(missing, 0, value.values)) if place in gaps else value
+        numbers = np.where(missing, 0, value.values) if place in gaps else value.values
+        if place in widths:
+            frame.values[place] = value.holding(numbers)
         else:
-            frame.offset = value.values.ravel() + (0 if frame.offset is None else frame.offset)
+            frame.offset = numbers.ravel() + (0 if frame.offset is None else frame.offset)
     return frame, gaps
 
 
