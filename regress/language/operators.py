@@ -37,6 +37,8 @@ _WHOLE = ("integer", "logical")
 
 
 def _power(base: Array, exponent: Array) -> Array:
+    if (exponent < 0).any():
+        base = base + 0.0  # In R, zero to a negative power is Inf whatever the zero's sign.
     # numpy squares and takes roots exactly, and fast, only when the exponent is a scalar.
     return base ** (exponent.item() if exponent.shape == (1,) else exponent)
 

@@ -66,6 +66,10 @@ def test_text_beside_a_time_is_read_in_its_zone():
     assert value_of('which(tm == "2021-05-14 11:30:15")').values.tolist() == [5]
 
 
+def test_a_negative_zero_to_a_negative_power():
+    assert value_of("(-0)^-1").values.tolist() == [np.inf]
+
+
 def test_a_missing_date_has_no_quarter():
     assert strings(value_of("quarters(dt)"))[-2:] == ["Q4", None]
 
@@ -89,6 +93,7 @@ def test_a_missing_date_has_no_quarter():
         ("I(k in [1, 2])", "%in%"),
         ("ave(x, f, FUN = function(v) v)", "cannot define a function"),
         ('cut(dt, "month")', 'format(x, "%Y-%m")'),
+        ("cbind(cbind(x, z)[, 0])", "needs a column"),
         ("fitted(x)", "fitted model"),
         ("lgo(p)", "Did you mean 'log'?"),
         ("I(1 < x < 2)", "a < x & x < b"),

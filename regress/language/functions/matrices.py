@@ -35,6 +35,8 @@ def bind_columns(site: Site, *parts: Value) -> Value:
     names: list[str] = []
     for label, each in zip(site.labels(), numbers, strict=True):
         names += [label] if each.values.ndim == 1 else each.names or [""] * each.values.shape[1]
+    if not names:
+        raise Misuse("cbind() needs a column.")
     site.allow(max(map(len, numbers)), len(names))
     columns = recycled(*(column for each in numbers for column in np.atleast_2d(each.values.T)))
     kind: Kind = "logical" if all(each.kind == "logical" for each in numbers) else "double"
