@@ -27,10 +27,10 @@ _ELEMENTWISE = (
     *("x", "y", "w", "object", "first", "text", "test", "yes", "no"),
     *("digits", "base", "left", "right", "time1", "time2"),
 )
-ADVICE = "Work it out as a column of the Dask frame first."
+_ADVICE = "Work it out as a column of the Dask frame first."
 
 
-def refusal(node: Node, what: str, advice: str = ADVICE) -> RegressError:
+def refusal(node: Node, what: str, advice: str = _ADVICE) -> RegressError:
     return node.error(f"{what} cannot be done across partitions. {advice}")
 
 

@@ -117,8 +117,10 @@ def _united(name: str, a: Any, b: Any, ordered: bool) -> Any:
 def checksum(workspace: Workspace, names: Collection[str]) -> int:
     """A sum over the rows, modulo 2⁶⁴, so that neither their order nor where partitions end can change it."""
     columns, total = [bits_of(evaluate(Name(name), workspace, Memory())) for name in sorted(names)], 0
+    scratch = np.empty(_ROWS_IN_CACHE, dtype=np.uint64)
     for start in range(0, workspace.rows, _ROWS_IN_CACHE):
-        mixed = np.ones(min(_ROWS_IN_CACHE, workspace.rows - start), dtype=np.uint64)
+        mixed = scratch[: workspace.rows - start]
+        mixed[:] = 1
         for column in columns:
             mixed ^= column[start : start + _ROWS_IN_CACHE]
             # The product carries each bit upwards, and the swap brings the top ones down again.
