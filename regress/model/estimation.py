@@ -95,7 +95,7 @@ def _response_range(block: Block) -> Array:
 
 def _if_constant(design: Design, observations: BaseObservations, solution: Solution) -> Solution:
     """A constant response has an exact solution. Any other would make statistics of rounding errors."""
-    high, minus_low = observations.rows.reduce(_response_range, np.maximum)
+    high, minus_low = observations.rows.reduce(_response_range, np.maximum)  # type: ignore[misc]
     if high != -minus_low or (high and not design.terms.intercept):
         return solution
     if observations.nobs > 1:
