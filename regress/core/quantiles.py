@@ -15,26 +15,30 @@ _LEAST_FOR_SAMPLING = 30_000
 def order_statistics(values: Array, ranks: Sequence[int]) -> list[float]:
     """The values at these places, counted from 0, once sorted.
 
-    A sample brackets each place, and only what falls in the bracket is sorted (Floyd and Rivest).
+    A sample brackets each place, and only what falls in the bracket is searched (Floyd and Rivest).
     """
     count = len(values)
     if count < _LEAST_FOR_SAMPLING:
-        return np.sort(values)[list(ranks)].tolist()
-    sample = np.sort(values[:: int(count ** (1 / 3)) | 1])
+        return _selected(values, ranks)
+    sample = values[:: int(count ** (1 / 3)) | 1]
     found = {0: float(values.min()), count - 1: float(values.max())}
     for rank in ranks:
         if rank not in found:
             centre, margin = rank * len(sample) // count, int(2.5 * math.sqrt(len(sample)))
-            low, high = sample[max(centre - margin, 0)], sample[min(centre + margin, len(sample) - 1)]
+            low, high = _selected(sample, [max(centre - margin, 0), min(centre + margin, len(sample) - 1)])
             inside = values >= low
             below = count - np.count_nonzero(inside)
             inside &= values <= high
-            bracket = values[inside]
+            bracket = values.compress(inside)
             if not below <= rank < below + len(bracket):
-                below, bracket = 0, values.copy()
-            bracket.sort()
-            found |= {each: float(bracket[each - below]) for each in ranks if below <= each < below + len(bracket)}
+                below, bracket = 0, values
+            held = [each for each in ranks if below <= each < below + len(bracket)]
+            found |= zip(held, _selected(bracket, [each - below for each in held]), strict=True)
     return [found[rank] for rank in ranks]
+
+
+def _selected(values: Array, ranks: Sequence[int]) -> list[float]:
+    return (np.sort(values) if len(values) < 200 else np.partition(values, ranks)).take(ranks).tolist()
 
 
 def quartiles(count: int, select: Callable[[Sequence[int]], list[float]]) -> list[float]:

@@ -35,7 +35,7 @@ class Memory:
         """The values at these places, counted from 0, once all the rows are sorted."""
         key = deparse(node), "order statistics"
         if key not in self.facts:
-            self.facts[key] = np.sort(values)[list(ranks)].tolist()
+            self.facts[key] = np.partition(values, ranks)[list(ranks)].tolist() if len(ranks) else []
         return self.facts[key]
 
 

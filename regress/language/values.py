@@ -87,7 +87,10 @@ class Factor:
     def used(self) -> list[str]:
         """The levels that occur."""
         seen = np.zeros(len(self.levels) + 1, dtype=bool)
-        seen[self.codes] = True
+        # Most often the first few rows show every level.
+        seen[self.codes[: (first := 20 * len(seen))]] = True
+        if len(self.codes) > first and not seen[:-1].all():
+            seen[self.codes] = True
         return [level for level, occurs in zip(self.levels, seen.tolist(), strict=False) if occurs]
 
     def recoded(self, levels: Sequence[str]) -> Array:
