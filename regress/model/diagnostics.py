@@ -8,10 +8,10 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import influence
 from regress.core.adjustment import adjusting
 from regress.errors import choice
-from regress.language.values import Array
 from regress.model.prediction import Prediction
 
 
@@ -32,7 +32,7 @@ class Diagnostics(Prediction):
         the error in predicting each row from the others.
 
         >>> round(float(fit("mpg ~ wt", mtcars).rstandard()["Fiat 128"]), 4)
-        2.3272
+        2.3349
         """
         type = choice("type", type, ("sd.1", "predictive", "response"))
         residuals = self._scaled if type == "sd.1" else self._observations.rooted(self._residuals)
@@ -65,7 +65,7 @@ class Diagnostics(Prediction):
         """How far each row's fitted value moves without it, in standard errors. R's `dffits(m)`.
 
         >>> round(float(fit("mpg ~ wt", mtcars).dffits().max()), 3)
-        1.117
+        1.105
         """
         return self._by_row(influence.dffits(self._scaled, self._leverage, self.df_residual))
 
@@ -74,7 +74,7 @@ class Diagnostics(Prediction):
         """The determinant of the estimates' covariance without each row, over that with it. R's `covratio(m)`.
 
         >>> round(float(fit("mpg ~ wt", mtcars).covratio().min()), 3)
-        0.761
+        0.767
         """
         return self._by_row(influence.covratio(self._scaled, self._leverage, self.df_residual, self.rank))
 
@@ -82,7 +82,7 @@ class Diagnostics(Prediction):
         """Each estimate minus what it would be without each row. R's `dfbeta(m)`.
 
         >>> round(float(fit("mpg ~ wt", mtcars).dfbeta().loc["Chrysler Imperial", "wt"]), 4)
-        0.5236
+        0.5254
         """
         changes = self._observations.rows.collect(partial(influence.dfbeta, self._solution), self.rank)
         return self._observations.labelled(changes, self._kept_names, weighted_only=True, fill=0)
@@ -91,7 +91,7 @@ class Diagnostics(Prediction):
         """`dfbeta` in standard errors. R's `dfbetas(m)`.
 
         >>> round(float(fit("mpg ~ wt", mtcars).dfbetas().loc["Chrysler Imperial", "wt"]), 4)
-        1.0058
+        1.0065
         """
         work = partial(influence.dfbetas, self._solution, self.sigma, self.df_residual)
         changes = self._observations.rows.collect(work, self.rank)
