@@ -14,10 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from regress.core.arithmetic import Array, unit_scale
+from regress.arrays import Array
+from regress.core.arithmetic import unit_scale
 from regress.core.basis import Basis
 from regress.core.block import Block
-from regress.core.rows import Rows
+from regress.core.rows import Rows, greater
 from regress.core.solution import LEAST_TOLERANCE, Overflow, Solution
 
 # Squares within this range can be multiplied by each other without overflow.
@@ -25,38 +26,51 @@ _SAFE = 1e140
 _MOST_PASSES = 40
 _MOST_SUSPECTS_MEASURED = 4
 
+_Measured = tuple[Array, Array, list[Array]]
 
-def solve(rows: Rows, tol: float, residuals: Array | None = None) -> tuple[Solution, Array | None]:
-    """The solution, and `residuals` filled in if the last pass found them to full accuracy."""
+# What to keep of a block's residuals.
+Keep = Callable[[Block, Array], Array]
+
+
+def solve(rows: Rows, tol: float, keep: Keep) -> tuple[Solution, Array | None]:
+    """The solution, and what was kept of the residuals if the last pass found them to full accuracy."""
     gram, scale = _scaled_gram(rows)
     basis = Basis(gram, max(tol, LEAST_TOLERANCE))
+    kept: list[Array] = []
 
     def measure(combinations: Array) -> tuple[Array, Array]:
-        work = partial(_measure, combinations, basis.precise, residuals)
-        return rows.reduce(work if scale is None else partial(_on_scaled, work, scale), width=len(combinations))
+        kept.clear()
+        work = partial(_measure, combinations, basis.precise, keep)
+        scaled = work if scale is None else partial(_on_scaled, work, scale)
+        cross, inner, kept[:] = rows.reduce(scaled, _merged, len(combinations))
+        return cross, inner
 
     for _ in range(_MOST_PASSES):
         if not basis.refine():
             break
         basis.accept(*(_if_all_aliased(basis, measure) or measure(basis.combinations)))
     solution = basis.solution()
-    if residuals is None or not solution.residual_norm or basis.explained > 1e-22:
-        residuals = None
+    residuals = np.concatenate(kept) if solution.residual_norm and basis.explained < 1e-22 else None
     if scale is None:
         return solution, residuals
     return solution.unscaled(scale), None if residuals is None else residuals / scale[-1]
 
 
+def block_gram(block: Block) -> Array:
+    """The work of the first pass."""
+    return block.gram(block.weights)
+
+
 def _scaled_gram(rows: Rows) -> tuple[Array, Array | None]:
     """The cross-products and, if some squares would be out of a float's range without one, the columns' scale."""
-    gram, scale = rows.reduce(_gram), None
+    gram, scale = rows.reduce(block_gram), None
     if not ((gram.diagonal() < _SAFE) & (gram.diagonal() > 1 / _SAFE)).all():
-        sizes = rows.reduce(Block.largest, np.maximum)
+        sizes = rows.reduce(Block.largest, greater)
         if not np.isfinite(sizes).all():
             raise Overflow(int(np.isfinite(sizes).argmin()))
         if ((sizes > 0) & (np.abs(np.log10(sizes)) > 50)).any():
             scale = unit_scale(sizes)
-            gram = rows.reduce(partial(_on_scaled, _gram, scale))
+            gram = rows.reduce(partial(_on_scaled, block_gram, scale))
         if not np.isfinite(gram.diagonal()).all():
             raise Overflow(int(np.isfinite(gram.diagonal()).argmin()))
     return gram, scale
@@ -80,18 +94,16 @@ def _if_all_aliased(basis: Basis, measure: Callable[[Array], tuple[Array, Array]
     return cross, inner
 
 
-def _gram(block: Block) -> Array:
-    return block.gram(block.weights)
-
-
 def _on_scaled(work: Callable[[Block], Any], scale: Array, block: Block) -> Any:
     return work(block.scaled(scale))
 
 
-def _measure(combinations: Array, precise: bool, residuals: Array | None, block: Block) -> tuple[Array, Array]:
+def _measure(combinations: Array, precise: bool, keep: Keep, block: Block) -> _Measured:
     """The products of the remainders with the columns, and with each other."""
     remainders = block.precisely_times(combinations) if precise else block.times(combinations)
-    if residuals is not None:
-        residuals[block.span] = remainders[-1]
     weighted = block.weighted(remainders)
-    return block.cross(weighted), weighted @ remainders.T
+    return block.cross(weighted), weighted @ remainders.T, [keep(block, remainders[-1]).copy()]
+
+
+def _merged(a: _Measured, b: _Measured) -> _Measured:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]

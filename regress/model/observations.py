@@ -14,15 +14,16 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import cross_products, qr
 from regress.core.quantiles import order_statistics, quartiles
-from regress.core.rows import Rows
+from regress.core.rows import LocalRows, Rows
 from regress.core.solution import Solution
 from regress.formula.blocks import design_rows, is_small
 from regress.formula.design import Design
 from regress.formula.frame import ModelFrame
 from regress.formula.matrix import design_matrix
-from regress.language.values import Array, Value
+from regress.language.values import Value
 
 # With no more residual degrees of freedom than this, R lists the residuals rather than their quartiles.
 _FEW = 5
@@ -84,7 +85,7 @@ class BaseObservations(ABC):
         columns: Sequence[str] | None = None,
         *,
         weighted_only: bool = False,
-        fill: float = np.nan,
+        fill: float | Array = np.nan,
         pad: bool = True,
     ) -> Any:
         """A vector as a Series, or a vector for each of `columns` as a DataFrame. `values` becomes the result's own.
@@ -121,15 +122,15 @@ class Observations(BaseObservations):
         self._residuals: Array | None = None
 
     @cached_property
-    def rows(self) -> Rows:
+    def rows(self) -> LocalRows:
         target = self.response if self.offset is None else self.response - self.offset
         return design_rows(self.design, self.frame.values, target, self.weights, self._dense)
 
     def solve(self, tol: float) -> Solution:
         if self._dense:
-            solution, self._residuals = qr.solve(self.rows.block(slice(None)), tol)  # type: ignore[attr-defined]
+            solution, self._residuals = qr.solve(self.rows.block(slice(None)), tol)
         else:
-            solution, self._residuals = cross_products.solve(self.rows, tol, np.empty(self.count))
+            solution, self._residuals = cross_products.solve(self.rows, tol, lambda _, residuals: residuals)
         return solution
 
     def residuals(self, solution: Solution) -> Array:
@@ -205,10 +206,11 @@ class Observations(BaseObservations):
         columns: Sequence[str] | None = None,
         *,
         weighted_only: bool = False,
-        fill: float = np.nan,
+        fill: float | Array = np.nan,
         pad: bool = True,
     ) -> Any:
-        labels, shown = self.labels, self.weights > 0 if weighted_only and self.nobs < self.count else None  # type: ignore[operator]
+        labels, weights = self.labels, self.weights
+        shown = weights > 0 if weights is not None and weighted_only and self.nobs < self.count else None
         if self.padded and pad:
             labels, values = self._picked_labels, self._spread(values, fill)
             shown = None if shown is None else self._spread(shown, True)
@@ -218,7 +220,7 @@ class Observations(BaseObservations):
             return pd.Series(values, labels, copy=False)
         return pd.DataFrame(values.T, labels, list(columns), copy=False)
 
-    def _spread(self, values: Any, fill: float) -> Array:
+    def _spread(self, values: Any, fill: float | Array) -> Array:
         spread = np.full((*values.shape[:-1], self.count + self.deleted), fill, dtype=values.dtype)
         spread[..., self.frame.complete] = values
         return spread

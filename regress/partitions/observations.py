@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import cross_products, qr
 from regress.core.block import Block
 from regress.core.quantiles import quartiles
@@ -16,12 +17,13 @@ from regress.core.rows import Result, Rows, added
 from regress.core.solution import Solution
 from regress.errors import held_warnings
 from regress.formula.blocks import is_small
-from regress.language.values import Array
 from regress.model.absent import AbsentObservations, Totals
 from regress.partitions import ranks, sampling
 from regress.partitions.part import Part, Recipe
 from regress.partitions.passes import mapped, reduced
 from regress.partitions.vectors import Here, RowValues, refuse, resolved
+
+_SAMPLE = 2**18
 
 
 class PartitionedObservations(AbsentObservations):
@@ -37,12 +39,15 @@ class PartitionedObservations(AbsentObservations):
         self.partitions, self.recipe, self._width = partitions, recipe, len(gram)
         self.rows = PartitionedRows(partitions, recipe, gram)
         self.response = _attribute("response")
+        # Of the weighted residuals. It tells the summary where to look for their quartiles, which saves it a pass.
+        self._sample: Array | None = None
         self.weights = None if recipe.arguments.weights is None else _attribute("weights")
         self.offset = None if recipe.arguments.offset is None and not recipe.terms.offsets else _attribute("offset")
 
     def solve(self, tol: float) -> Solution:  # type: ignore[override]
         if not is_small(self.count, self._width):
-            return cross_products.solve(self.rows, tol)[0]
+            solution, self._sample = cross_products.solve(self.rows, tol, partial(_thinned, self.count // _SAMPLE + 1))
+            return solution
         # So few numbers weigh less than other passes' results, and QR gives them the digits that it does in memory.
         table = np.concatenate(self.rows.over_parts(_dense, operator.add), axis=1)
         block = Block(np.ascontiguousarray(table[:-1]), weights=None if self.weights is None else table[-1])
@@ -58,7 +63,9 @@ class PartitionedObservations(AbsentObservations):
         return quartiles(self.count, partial(self._order_statistics, vector))
 
     def _order_statistics(self, vector: Array, wanted: Sequence[int]) -> list[float]:
-        search = ranks.Search.of(wanted)
+        search = (
+            ranks.Search.of(wanted) if self._sample is None else ranks.Search.near(wanted, self.count, self._sample)
+        )
         while search.open:
             search = search.narrowed(
                 self.rows.over_parts(partial(resolved, RowValues(search.histograms, vector)), ranks.merged)
@@ -102,12 +109,16 @@ class PartitionedRows(Rows):
         self, work: Callable[[Block], Result], merge: Callable[[Result, Result], Result] = added, width: int = 1
     ) -> Result:
         # The pass that counted the rows has done the solver's first work too.
-        if work is cross_products._gram and self._gram is not None:
+        if work is cross_products.block_gram and self._gram is not None:
             return self._gram.copy()  # type: ignore[return-value]
         return self.over_parts(partial(_reduced, work, merge, width), merge)
 
     def collect(self, work: Callable[[Block], Array], width: int = 1) -> Array:
         return RowValues(_collected, Here, work, width)  # type: ignore[return-value]
+
+
+def _thinned(step: int, block: Block, residuals: Array) -> Array:
+    return block.rooted(residuals)[::step]
 
 
 def _attribute(name: str) -> Any:

@@ -28,3 +28,16 @@ def test_order_statistics_are_exact_from_bounded_histograms_in_few_passes(name):
         search, passes = search.narrowed(whole), passes + 1
     assert search.found() == np.sort(values)[wanted].tolist()
     assert passes <= {"all tied": 1, "neighbouring floats among far ones": 3}.get(name, 2)
+
+
+@pytest.mark.parametrize("name", VALUES)
+@pytest.mark.parametrize("misleading", [False, True])
+def test_a_sample_saves_passes_and_cannot_change_the_answer(name, misleading):
+    values = VALUES[name]
+    wanted = [(len(values) - 1) * share // 4 for share in range(5)]
+    search, passes = ranks.Search.near(wanted, len(values), np.full(5000, 7.0) if misleading else values[::7]), 0
+    while search.open:
+        whole = reduce(ranks.merged, map(search.histograms, np.array_split(values, 5)))
+        search, passes = search.narrowed(whole), passes + 1
+    assert search.found() == np.sort(values)[wanted].tolist()
+    assert misleading or passes == 1
