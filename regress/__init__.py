@@ -75,7 +75,8 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
-        raise AttributeError(f"module 'regress' has no attribute {name!r}")
+        hint = ". R's lm is regress.fit." if name in ("lm", "aov", "ols") else ""
+        raise AttributeError(f"module 'regress' has no attribute {name!r}{hint}")
     globals()[name] = found = getattr(import_module(f"regress.{_HOMES[name]}"), name)
     return found
 

@@ -100,6 +100,8 @@ def probability(argument: str, value: object) -> float:
 
 def penalty(k: object) -> float:
     """The `k` of an information criterion."""
+    if hasattr(k, "aic"):
+        raise RegressError("k must be a number, not a model. Ask each model in turn, as in [m.aic() for m in models].")
     if not isinstance(k, Real) or not 0 <= float(k) < float("inf"):
         raise RegressError(f"k must be a number, 0 or more, not {k!r}.")
     return float(k)

@@ -40,7 +40,9 @@ class Request(NamedTuple):
     @property
     def call(self) -> str:
         names = [name for name in _R_ORDER if name in self.written]
-        return deparse(Call("lm", [self.formula, *map(self.written.get, names)], ["formula", *names]), CALL_WIDTH)  # type: ignore[list-item]
+        return deparse(
+            Call("lm", [self.formula, *map(self.written.__getitem__, names)], ["formula", *names]), CALL_WIDTH
+        )
 
     def changed(self, arguments: Mapping[str, Any], workspace: Workspace, caller: Caller) -> Request:
         """This request with some of `fit`'s arguments set anew."""
@@ -85,9 +87,13 @@ def _row_argument(name: str, value: Any, workspace: Workspace, caller: Caller) -
         labels = name == "subset" and isinstance(value, pd.Index) and value.dtype != bool
         column = positions_of(value, workspace.index) if labels and workspace.index is not None else value
         return workspace.given(column, name), Name(caller.name_of(value, name))
-    # A column's own name needs no backticks here.
-    node = Name(value) if workspace.table is not None and value in workspace.table.names else parse(value)
+    node = row_expression(value, workspace)
     return node, node
+
+
+def row_expression(text: str, workspace: Workspace) -> Node:
+    """The tree of `subset`, `weights` or `offset`. A column's own name needs no backticks here."""
+    return Name(text) if workspace.table is not None and text in workspace.table.names else parse(text)
 
 
 def _na_action(value: object) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import dis
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from types import CodeType
+from inspect import CO_NESTED
+from types import CodeType, FrameType
 from typing import Any
 
 from regress.errors import users_frame
@@ -22,8 +23,10 @@ class Caller(Mapping[str, Any]):
         self._frame = users_frame()[0]
 
     def __getitem__(self, name: str) -> Any:
-        local = self._frame.f_locals
-        return local[name] if name in local else self._frame.f_globals[name]
+        for frame in _enclosing(self._frame):
+            if name in (local := frame.f_locals):
+                return local[name]
+        return self._frame.f_globals[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter({**self._frame.f_globals, **self._frame.f_locals})
@@ -33,10 +36,26 @@ class Caller(Mapping[str, Any]):
 
     def name_of(self, argument: object, default: str) -> str:
         """The variable that the caller wrote for this argument, if there is one."""
-        for name in _names_in_call(self._frame.f_code, self._frame.f_lasti):
-            if self.get(name) is argument:
+        frame = self._frame
+        for name in _names_in_call(frame.f_code, frame.f_lasti):
+            if frame.f_locals.get(name, frame.f_globals.get(name)) is argument:
                 return name
         return default
+
+
+def _enclosing(frame: FrameType) -> Iterator[FrameType]:
+    """The frame, then those of the running functions that it is written inside.
+
+    A comprehension, a lambda or an inner function captures only the variables that its Python code names, and so
+    none that only a formula does.
+    """
+    yield frame
+    code, outer = frame.f_code, frame.f_back
+    while outer and code.co_flags & CO_NESTED:
+        if any(each is code for each in outer.f_code.co_consts):
+            yield outer
+            code = outer.f_code
+        outer = outer.f_back
 
 
 @lru_cache(maxsize=256)

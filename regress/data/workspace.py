@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -15,7 +15,8 @@ from regress.data.columns import as_python, as_value, conformed
 from regress.data.tables import Table, as_table
 from regress.errors import listing, suggestion
 from regress.language.deparse import name_text
-from regress.language.values import Factor, Misuse, Numbers, Value
+from regress.language.scope import DIAGNOSTICS
+from regress.language.values import Factor, Misuse, Numbers, Value, strings, text
 
 # With no data, the rows take their labels from a Series. They are kept among the variables, under a name that none has.
 ROW_LABELS = ""
@@ -69,6 +70,17 @@ class Workspace:
         """The column or variable of this name if an expression has read it, and otherwise None."""
         return self.columns.get(name, self.variables.get(name))
 
+    def forget(self, names: Iterable[str]) -> None:
+        """Read these variables, frames and models again, if `env` has them. The caller's functions replace nothing."""
+        found = {name: self._env.get(name) for name in names}
+        fresh = {name for name, each in found.items() if self._is_readable(each)}
+        for key in [key for key in self.variables if key in fresh or key.partition("$")[0] in fresh]:
+            del self.variables[key]
+
+    def _is_readable(self, found: object) -> bool:
+        unusable = callable(found) and isinstance(self._env, Caller)
+        return not (found is None or unusable or isinstance(found, ModuleType))
+
     def is_table(self, name: str) -> bool:
         if name in self._positions:
             return False
@@ -80,20 +92,31 @@ class Workspace:
             key.startswith(f"{name}$") for key in self.variables
         )
 
-    def _source(self, table: str) -> Table:
+    def _source(self, table: str, wanted: str = "") -> Table:
         if self.table is not None and table == self.name:
             return self.table
         found = self._env.get(table, {})
-        if _is_model(found):
-            found = {"residuals": found.residuals, "resid": found.residuals} | dict.fromkeys(
-                ("fitted.values", "fitted"), found.fitted_values
-            )
-        return as_table(found, table)
+        return as_table(_results_of(found, wanted) if _is_model(found) else found, table)
 
     def header(self, table: str) -> list[str]:
-        return self._source(table).names
+        if self.table is not None and table == self.name:
+            return self.table.names
+        return [*map(str, strings(self._kept(table, "names", lambda: text(self._source(table).names))))]
 
     def row_labels(self, table: str) -> Value:
+        if self.table is not None and table == self.name:
+            return self._row_labels(table)
+        return self._kept(table, "rows", lambda: self._row_labels(table))
+
+    def _kept(self, table: str, aspect: str, read: Callable[[], Value]) -> Value:
+        """Another table's names stay with its columns, for `update` and a stored model, which may not find it."""
+        key = f"{table}$${aspect}"
+        if key not in self.variables:
+            self.variables[key] = read()
+        value: Value = self.variables[key]
+        return value
+
+    def _row_labels(self, table: str) -> Value:
         source = self._source(table)
         if source.index is None:
             return as_value(pd.RangeIndex(len(self.member(table, 0))), table)
@@ -104,7 +127,7 @@ class Workspace:
         if key in self.variables:
             return self.variables[key]
         own = self.table is not None and (table == self.name or key in self._like)
-        source = self.table if own and self.table else self._source(table)
+        source = self.table if own and self.table else self._source(table, str(column))
         if isinstance(column, int) and own and self._like:
             raise Misuse("a column that the formula takes by position cannot be found in new data. Use its name.")
         if isinstance(column, int) and column >= len(source.names):
@@ -139,6 +162,15 @@ class Workspace:
         return call
 
     def unknown(self, name: str) -> str:
+        owner, _, member = name.partition(".")
+        if member and self.is_table(owner):
+            spelt = member.replace("_", ".") if _is_model(self._env.get(owner)) else member
+            return f"no column or variable {name!r}. In R a dot is part of a name: write {owner}${spelt}."
+        if isinstance(now := self._env.get(self.name), pd.DataFrame) and self.table is not None and name in now:
+            return (
+                f"no column {name!r} in the model's copy of {self.name}, which is from the time of the fit. "
+                f"For the frame as it is now, use update(..., data={self.name})."
+            )
         if self.table is None:
             return f"no variable {name!r}, and no data were given.{suggestion(name, map(str, self._env))}"
         if self.index is not None and name in self.index.names:
@@ -200,6 +232,15 @@ def _letters(name: str) -> str:
 
 def _is_model(found: object) -> bool:
     return hasattr(type(found), "fitted_values")
+
+
+def _results_of(model: Any, wanted: str) -> dict[str, Any]:
+    """A model's row-wise results under R's names, or just the one that is wanted. `m$res` is short for one."""
+    if wanted in DIAGNOSTICS and (method := getattr(model, wanted.replace(".", "_"), None)):
+        return {wanted: method()}
+    results = {"residuals": model.residuals, "fitted.values": model.fitted_values}
+    begun = [name for name in results if len(wanted) > 2 and name.startswith(wanted)]
+    return {wanted: results[begun[0]]} if begun else results
 
 
 def _copy(value: Value) -> Value:

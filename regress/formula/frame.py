@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.data.misread import misread_numbers
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, listing, warn
@@ -18,7 +19,7 @@ from regress.language.functions.factors import in_use
 from regress.language.indexing import positions
 from regress.language.memory import Memory
 from regress.language.tree import Name, Node, is_call
-from regress.language.values import Array, Factor, Misuse, Numbers, Value
+from regress.language.values import Factor, Misuse, Numbers, Value, in_any_column, vector
 
 LOGICAL_LEVELS = ["FALSE", "TRUE"]
 _CELLS_AT_ONCE = 2**18
@@ -64,7 +65,7 @@ def model_frame(terms: Terms, arguments: RowArguments, workspace: Workspace, mem
     ]
     sources = [(name, source) for name, source in named if source is not None]
     values = [refusals.evaluated(source, workspace, memory) for _, source in sources]
-    used = {variable for term in terms.terms for variable in term}
+    used = terms.used
     summands = [*terms.offsets, *([len(values) - 1] if arguments.offset is not None else [])]
     numeric = [0, *terms.offsets, *range(len(terms.variables), len(values))]
     refusals.check_response(terms.variables[0], workspace)
@@ -82,7 +83,7 @@ def model_frame(terms: Terms, arguments: RowArguments, workspace: Workspace, mem
     for place in doubtful:
         missing = values[place].missing()
         if missing.any():
-            gaps[sources[place][0]] = missing if missing.ndim == 1 else missing.any(axis=1)
+            gaps[sources[place][0]] = in_any_column(missing)
     if gaps:
         _drop(frame, slab, gaps)
         if arguments.na_action == "fail":
@@ -92,9 +93,9 @@ def model_frame(terms: Terms, arguments: RowArguments, workspace: Workspace, mem
             refusals.check_finite(*sources[place], values[place], frame.positions(), workspace)
 
     if summands:
-        frame.offset = sum(_vector(values[place]) for place in summands)  # type: ignore[assignment]
+        frame.offset = np.asarray(sum(vector(values[place]) for place in summands))
     if arguments.weights is not None:
-        frame.weights = _vector(values[len(terms.variables)])
+        frame.weights = vector(values[len(terms.variables)])
         refusals.check_weights(frame.weights, frame.positions(), workspace)
     del values[len(terms.variables) :]
     for place in used - {0}:
@@ -102,23 +103,22 @@ def model_frame(terms: Terms, arguments: RowArguments, workspace: Workspace, mem
     return frame
 
 
-def _vector(value: Value) -> Array:
-    assert isinstance(value, Numbers)
-    return value.values.ravel()
-
-
 def _check_text(terms: Terms, values: Sequence[Value], used: set[int], memory: Memory) -> None:
     for place in used:
         node, value = terms.variables[place], values[place]
         if isinstance(value, Factor) and value.text and (isinstance(node, Name) or is_call(node, "$")):
-            rows, levels = memory.learn(
-                node,
-                "text",
-                lambda value=value: (len(value), list(value.levels)),  # type: ignore[misc]
-                lambda a, b: (a[0] + b[0], list(dict.fromkeys(a[1] + b[1]))),
-            )
+            rows, levels = _size_and_levels(node, value, memory)
             if complaint := misread_numbers(levels, rows, terms.names[place]):
                 raise node.error(complaint)
+
+
+def _size_and_levels(node: Node, text: Factor, memory: Memory) -> tuple[int, list[str]]:
+    return memory.learn(
+        node,
+        "text",
+        lambda: (len(text), list(text.levels)),
+        lambda a, b: (a[0] + b[0], list(dict.fromkeys(a[1] + b[1]))),
+    )
 
 
 def picked_by(source: Node | Value, count: int, workspace: Workspace, memory: Memory) -> tuple[Array, Array]:
@@ -142,6 +142,11 @@ def picked_by(source: Node | Value, count: int, workspace: Workspace, memory: Me
         raise RegressError(f"subset: {misuse}") from None
     if ((picked < 0) | (picked >= count)).any():
         raise RegressError(f"subset has positions that are missing or outside the data's {counted(count, 'row')}.")
+    if isinstance(source, Node) and (value.values == 0).any():
+        warn(
+            "subset has the position 0, which R ignores: in a string, positions count from 1. For positions from 0, "
+            'pass the array itself, and for flags, write a condition, such as "x == 1".'
+        )
     return picked, picked < 0
 
 
@@ -151,7 +156,12 @@ def _python_positions(values: Array, count: int) -> Array:
         raise Misuse("an array must hold booleans, or whole positions counted from 0.")
     if len(values) == count > 2 and np.isin(values, (0, 1)).all():
         raise Misuse("zeros and ones could be flags or positions. For flags, pass booleans: array == 1.")
-    return np.where(values < 0, values + count, values).clip(-1, count).astype(np.intp)
+    if (values < 0).any():
+        raise Misuse(
+            "negative positions leave rows out in R, but count from the end in Python. To leave rows out, pass "
+            'booleans, or R\'s text, which counts from 1: subset="-c(1, 3)".'
+        )
+    return values.clip(0, count).astype(np.intp)
 
 
 def _copy(frame: ModelFrame) -> tuple[Array, list[int]]:

@@ -41,6 +41,11 @@ class Terms(NamedTuple):
         return [":".join(self.names[variable] for variable in term) for term in self.terms]
 
     @property
+    def used(self) -> set[int]:
+        """The variables that are in some term."""
+        return {variable for term in self.terms for variable in term}
+
+    @property
     def response(self) -> str:
         """As R shows it in a heading: a bare name has no backticks."""
         node = self.formula.arguments[0]
@@ -53,7 +58,10 @@ def parse_formula(text: object, sides: int = 2) -> Call:
         raise RegressError(f'the formula must be a string such as "y ~ x", not {type(text).__name__}.')
     node = parse(text)
     if not isinstance(node, Call) or node.function != "~":
-        raise node.error("a formula needs a ~ between the response and the predictors, as in y ~ x.")
+        if isinstance(node, Call) and node.function[0].isalpha() and "~" in text:
+            raise node.error(f'give the formula alone, without {node.function}(), as in fit("y ~ x", data).')
+        example = "y ~ x" if sides == 2 else ". ~ . + x"
+        raise node.error(f"a formula needs a ~ between the response and the predictors, as in {example}.")
     if len(node.arguments) < sides:
         raise node.error("the formula has no response. Put it on the left of the ~.")
     return node if len(node.arguments) == 2 else Call("~", (Name("."), *node.arguments))

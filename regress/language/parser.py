@@ -41,6 +41,8 @@ _HINTS = {
     **dict.fromkeys("“”‘’", " Use straight quotes."),
     **dict.fromkeys("−–—", " Use the keyboard's minus sign."),
     **dict.fromkeys("∼˜", " Use the keyboard's ~."),
+    **dict.fromkeys("∗×", " Use the keyboard's *."),
+    ",": " Join terms with +. Data and other arguments go outside the quotes.",
     "[": " A list of values is c(1, 2, 3).",
     **dict.fromkeys("{}", " Put arithmetic in I(), as in I(x^2)."),
     "%": " The remainder is %%.",
@@ -183,7 +185,7 @@ class _Parser:
         keywords: list[str | None] = []
         while self.kind != ")" or arguments:
             keyword = None
-            blank = closers != ")" and self.kind in (",", "]")
+            blank = self.kind == "," or (closers != ")" and self.kind == "]")
             argument = Name("", self.source, self.start, self.start) if blank else self.expression(0)
             if self.kind == "=":
                 keyword = self.word(argument).name

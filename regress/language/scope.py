@@ -7,6 +7,9 @@ from typing import Protocol
 
 from regress.language.values import Value
 
+# What a formula can ask of a fitted model, besides its residuals and fitted values.
+DIAGNOSTICS = ("rstandard", "rstudent", "hatvalues", "cooks.distance", "dffits")
+
 
 class Scope(Protocol):
     """Where names lead."""

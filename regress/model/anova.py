@@ -113,7 +113,10 @@ def _check_comparable(models: Sequence[Fitted]) -> None:
     first = models[0]
     for number, other in enumerate(models[1:], 2):
         if not isinstance(other, Fitted):
-            raise RegressError(f"anova compares models of one response each, and got a {type(other).__name__}.")
+            raise RegressError(
+                f"anova compares models of one response each, and got a {type(other).__name__}. "
+                'Write m1.anova(m2, m3, test="F"), or m.anova(type=2) for one model.'
+            )
         mine, theirs = first._observations, other._observations
         if first._terms.names[0] != other._terms.names[0] and not mine.same_rows(theirs):
             raise RegressError(f"the responses differ: {first._terms.names[0]} and {other._terms.names[0]}.")

@@ -13,16 +13,18 @@ from regress.errors import RegressError, choice, flag, listing, penalty, suggest
 from regress.formula.scope import droppable, keys
 from regress.formula.terms import Terms, parse_formula
 from regress.formula.update import updated
-from regress.language.tree import Node
+from regress.language.tree import Node, names_in
 from regress.model import single_terms, stepwise
 from regress.model.estimation import Fit, estimate
 from regress.model.fitted import Fitted
 from regress.model.neighbours import Neighbours, layout_of
 from regress.model.single_terms import Layout, Option
 from regress.model.source import checked_env, opened
+from regress.request import row_expression
 from regress.results.anova import Anova
 
-_ARGUMENTS = ("data", "subset", "weights", "offset", "na_action", "contrasts", "singular_ok", "tol", "data_name", "env")
+_ROW_ARGUMENTS = ("subset", "weights", "offset")
+_ARGUMENTS = ("data", *_ROW_ARGUMENTS, "na_action", "contrasts", "singular_ok", "tol", "data_name", "env")
 _TESTS = ("none", "F", "Chisq")
 
 
@@ -30,7 +32,8 @@ class Building(Fitted):
     def update(self, formula: str | None = None, **arguments: Any) -> Self:
         """A new model with a changed formula, or with some of `fit`'s arguments set anew. R's `update`.
 
-        In `formula`, a dot is what was there before. None removes an argument.
+        In `formula`, a dot is what was there before. None removes an argument. A variable that this call names is
+        read as it is now, and the others keep their values from the fit.
 
         >>> fit("mpg ~ wt + hp", mtcars).update(". ~ . - hp + qsec", subset="cyl > 4").formula
         'mpg ~ wt + qsec'
@@ -121,7 +124,7 @@ class Building(Fitted):
             upper,
             penalty(k),
             self._fit.request.tol,
-            print if flag("trace", trace) else None,
+            print if flag("trace", trace > 0 if isinstance(trace, int) else trace) else None,
         )
         terms = search.run(self._terms, layout_of(self._fit), steps)
         if terms is not self._terms:
@@ -144,7 +147,7 @@ class Building(Fitted):
         return upper
 
     def _table(self, kind: str, options: Sequence[Option], layout: Layout, test: str, k: float) -> Anova:
-        columns = single_terms.columns(options, [option.aic(layout.count, penalty(k)) for option in options])
+        columns = single_terms.columns(options, [option.aic(layout.rows, penalty(k)) for option in options])
         columns |= single_terms.tests(options, layout, choice("test", test or "none", _TESTS))
         return Anova(
             [f"Single term {kind}", "\nModel:", self._formula_lines], [each.label for each in options], columns
@@ -169,18 +172,23 @@ def refitted(fit: Fit, formula: str | None, arguments: Mapping[str, Any]) -> lis
     else:
         workspace = opened(data, data_name, env, caller, fit.source.constants)
         _check_arrays_still_fit(fit, changes, workspace)
-    for name in env or ():
-        workspace.variables.pop(name, None)
-    terms = None if formula is None else updated(fit.design.terms.formula, parse_formula(formula, sides=1))
+    change = None if formula is None else parse_formula(formula, sides=1)
+    written = [change, *(_expression(changes.get(name), workspace) for name in _ROW_ARGUMENTS)]
+    workspace.forget([*(env or ()), *(name for node in written if node for name in names_in(node))])
+    terms = None if change is None else updated(fit.design.terms.formula, change)
     if terms is not None:
         request = request._replace(formula=terms.formula)
     return estimate(request.changed(changes, workspace, caller), workspace, terms)
 
 
+def _expression(argument: object, workspace: Workspace) -> Node | None:
+    return row_expression(argument, workspace) if isinstance(argument, str) else None
+
+
 def _check_arrays_still_fit(fit: Fit, changes: Mapping[str, Any], workspace: Workspace) -> None:
     """An array was lined up with the old rows, and means nothing for others."""
-    before = fit.source.table and fit.source.table.index
-    for name in ("subset", "weights", "offset"):
+    before = None if fit.source.table is None else fit.source.table.index
+    for name in _ROW_ARGUMENTS:
         given = getattr(fit.request.rows, name)
         is_array = given is not None and not isinstance(given, Node)
         if is_array and name not in changes and (before is None or not before.equals(workspace.index)):

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import inference, influence
 from regress.errors import RegressError, listing, suggestion
 from regress.language.deparse import CALL_WIDTH, deparse
 from regress.language.parser import parse
 from regress.language.tree import chain
-from regress.language.values import Array
 from regress.model.estimation import Fit
+from regress.model.foreign_names import advice
 from regress.printer.model import model_text
 from regress.printer.style import DEFAULT
 
@@ -83,6 +84,15 @@ class Fitted:
         'dist ~ speed'
         """
         return deparse(self._terms.formula)
+
+    # Hidden from type checkers, which would take any attribute for a valid one.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if hasattr(type(self), name):
+                # A property failed, and its own error says more.
+                return object.__getattribute__(self, name)
+            raise AttributeError(f"a model has no attribute {name!r}.{advice(name, dir(type(self)))}")
 
     def __repr__(self) -> str:
         return model_text(self._fit.request.call, self._design.names, self._estimates_or_none, DEFAULT)

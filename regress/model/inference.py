@@ -40,6 +40,10 @@ class Inference(Robust):
         (Intercept) -31.17   -3.99
         speed         3.10    4.77
         """
+        if isinstance(level, str | list | tuple | pd.Index):
+            raise RegressError(
+                f'level is a number, such as 0.95, not {level!r}. To choose coefficients, write confint(parm="x").'
+            )
         level = probability("level", level)
         reach = inference.t_quantile(level, self.df_residual) * self._standard_errors(vcov)
         limits = self._by_column(self._solution.estimates[:, None] + reach[:, None] * (-1, 1))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import aliasing, inference, prediction
 from regress.data.caller import Caller
 from regress.data.tables import as_table
@@ -20,13 +21,15 @@ from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.parser import parse
 from regress.language.tree import Node
-from regress.language.values import Array, Misuse, vector
+from regress.language.values import Misuse, vector
 from regress.model.fitted import Fitted
+from regress.model.foreign_names import naming_our_keywords
 from regress.model.observations import Observations
 from regress.model.source import checked_env, is_partitioned
 
 
 class Prediction(Fitted):
+    @naming_our_keywords
     @np.errstate(all="ignore")
     def predict(
         self,

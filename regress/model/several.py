@@ -15,6 +15,7 @@ from regress.language.tree import Call, Constant, Name, Node, is_call
 from regress.language.values import Numbers
 from regress.model.building import refitted
 from regress.model.estimation import Fit
+from regress.model.foreign_names import advice
 from regress.model.linear import Model
 from regress.model.storage import pickled
 from regress.printer.model import several_text
@@ -78,7 +79,7 @@ class MultiModel(Mapping[str, Model]):
         hint = (
             f" Ask one response's model, as in m[{next(iter(self))!r}].{name}."
             if name[0] != "_" and hasattr(Model, name)
-            else ""
+            else advice(name, dir(Model))
         )
         raise AttributeError(f"a model of several responses has no {name!r}.{hint}")
 
@@ -157,5 +158,6 @@ def _alone(fit: Fit, place: int, count: int) -> Fit:
 
 
 def _called(fit: Fit, response: Node) -> Fit:
-    """The fit with this response in its `Call:` line."""
-    return fit._replace(request=fit.request._replace(formula=Call("~", (response, fit.request.formula.arguments[1]))))
+    """The fit with this response in its `Call:` line, and any dot written out."""
+    formula = Call("~", (response, fit.design.terms.formula.arguments[1]))
+    return fit._replace(request=fit.request._replace(formula=formula))

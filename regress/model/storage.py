@@ -16,7 +16,7 @@ from regress.data.plain import plain_contrasts, plain_expression, plain_value
 from regress.data.workspace import ROW_LABELS
 from regress.formula.terms import Terms
 from regress.language.deparse import deparse
-from regress.language.tree import Call, Constant, Name, Node, walk
+from regress.language.tree import Call, Name, Node, walk
 from regress.language.values import Numbers
 from regress.model.estimation import Fit
 from regress.model.fitted import Fitted
@@ -74,7 +74,7 @@ def state_of(fits: Sequence[Fit]) -> dict[str, Any]:
 
 def needed_variables(terms: Terms) -> list[int]:
     """A variable that is in no term, as in `y ~ . - name`, is left out, and so its column is not stored."""
-    return sorted({0, *terms.offsets, *(variable for term in terms.terms for variable in term)})
+    return sorted({0, *terms.offsets, *terms.used})
 
 
 def _functions_called(nodes: Iterable[Node], source: Source) -> list[str]:
@@ -86,10 +86,12 @@ def _names_read(nodes: Iterable[Node], source: Source) -> set[str]:
     """The columns and variables that these expressions may read, as `x`, `table$x`, `table[["x"]]` or `table[[2]]`."""
     leaves = [each for node in nodes for each in walk(node)]
     names = {each.name for each in leaves if isinstance(each, Name) and each.name != ROW_LABELS}
-    strings = {each.value for each in leaves if isinstance(each, Constant)}
+    # In `resid(m)` or `d[, name]`, the column's name is not in the text.
+    calls = [each for each in leaves if isinstance(each, Call) and each.function != "$"]
+    whole = {each.name for call in calls for each in call.arguments if isinstance(each, Name)}
     for key in [*source.like, *source.variables]:
         table, _, column = key.partition("$")
-        if column and table in names and (column in names or column in strings or column.isdigit()):
+        if column and table in names and (column in names or table in whole):
             names.add(key)
             if source.table is not None and key not in source.variables:
                 names.add(column if column in source.like else source.table.names[int(column)])

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import inference, influence
+from regress.core.tidy import glance_row, tidy_columns
 from regress.data.caller import Caller
 from regress.data.columns import as_python
 from regress.data.tables import as_table
@@ -15,12 +17,12 @@ from regress.errors import RegressError, flag, probability
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.tree import Name
-from regress.language.values import Array, Numbers, Value
+from regress.language.values import Numbers, Value
 from regress.model.diagnostics import Diagnostics
+from regress.model.foreign_names import naming_our_keywords
 from regress.model.robust import Vcov
 from regress.model.source import checked_env
 from regress.model.summary import Summarising
-from regress.results.tidy import glance_row, tidy_columns
 
 
 class Tidying(Summarising, Diagnostics):
@@ -50,6 +52,7 @@ class Tidying(Summarising, Diagnostics):
         row = glance_row(self._solution, self._terms.intercept, self.nobs, self._observations.log_weights)
         return pd.DataFrame({name: np.array([value]) for name, value in row.items()}, copy=False)
 
+    @naming_our_keywords
     @np.errstate(all="ignore")
     def augment(
         self, new: Any = None, se_fit: bool = False, interval: str | None = None, conf_level: float = 0.95

@@ -4,6 +4,7 @@ import pytest
 
 from regress.language.functions import FUNCTIONS
 from regress.language.parser import parse
+from regress.language.scope import DIAGNOSTICS
 from regress.language.tree import Call, walk
 from tests.language.record import differences, recorded
 
@@ -19,4 +20,4 @@ def test_r_has_answered_for_every_function():
     answered = [text for text, answer in recorded()["values"].items() if answer is not None]
     called = {node.function for text in answered for node in walk(parse(text)) if isinstance(node, Call)}
     # R cannot be asked for these on a bare table. test_functions.py has them.
-    assert set(FUNCTIONS) - called <= {"np.where", "fitted", "resid", "residuals"}
+    assert set(FUNCTIONS) - called <= {"np.where", "fitted", "fitted.values", "resid", "residuals", *DIAGNOSTICS}

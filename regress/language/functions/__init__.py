@@ -25,6 +25,7 @@ from regress.language.functions import (
 )
 from regress.language.functions.mathematics import elementwise, special
 from regress.language.functions.signature import Function, TableFunction
+from regress.language.scope import DIAGNOSTICS
 
 _CONTRAST_WORDS = {*SCHEMES, *(name.removeprefix("contr.") for name in SCHEMES), "Treatment", "Sum", "Helmert", "Poly"}
 
@@ -90,7 +91,8 @@ FUNCTIONS: dict[str, Function] = {
     "complete.cases": Function(matrices.complete_cases, of_table=matrices.gaps_of),
     **dict.fromkeys(("nrow", "NROW"), Function(matrices.row_count, "all", of_table=matrices.labels_of)),
     **dict.fromkeys(("rownames", "row.names"), TableFunction(matrices.row_names)),
-    "fitted": TableFunction(matrices.result_of("fitted.values")),
+    **dict.fromkeys(("fitted", "fitted.values"), TableFunction(matrices.result_of("fitted.values"))),
+    **{name: TableFunction(matrices.result_of(name)) for name in DIAGNOSTICS},
     **dict.fromkeys(("resid", "residuals"), TableFunction(matrices.result_of("residuals"))),
     # Text
     "paste": Function(strings.paste),
@@ -152,7 +154,8 @@ FUNCTIONS: dict[str, Function] = {
     "factorial": Function(mathematics.factorial),
     "gamma": Function(mathematics.gamma),
     "lgamma": Function(special("gammaln")),
-    **dict.fromkeys(("qlogis", "logit"), Function(special("logit"))),
+    "qlogis": Function(special("logit")),
+    "logit": Function(mathematics.logit),
     "plogis": Function(special("expit")),
     "qnorm": Function(special("ndtri")),
     "pnorm": Function(special("ndtr")),

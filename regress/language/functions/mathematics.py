@@ -7,9 +7,10 @@ from functools import reduce
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.errors import counted, warn
 from regress.language.recycling import recycled
-from regress.language.values import Array, Misuse, Numbers, Value, flag, logical, numeric, vector
+from regress.language.values import Misuse, Numbers, Value, flag, logical, numeric, vector
 
 Unary = Callable[[Value], Value]
 
@@ -29,7 +30,7 @@ def elementwise(ufunc: np.ufunc) -> Unary:
 def absolute(x: Value) -> Value:
     numbers = numeric(x, "abs()")
     return Numbers(
-        np.abs(numbers.values), "integer" if numbers.kind == "logical" else numbers.kind, numbers.names, numbers.zone
+        np.abs(numbers.values), "integer" if numbers.kind == "logical" else numbers.kind, numbers.names, numbers.clock
     )
 
 
@@ -147,3 +148,10 @@ def parallel(strict: np.ufunc, skipping: np.ufunc) -> Callable[..., Value]:
         return parts[0].holding(values) if alike else Numbers(values, names=parts[0].names)
 
     return run
+
+
+def logit(x: Value) -> Value:
+    """car's takes numbers above 1 for percentages. As NaN, they would drop their rows unnoticed."""
+    if (numeric(x).values > 1).any():
+        raise Misuse("logit() needs proportions, and these go above 1. Divide percentages by 100.")
+    return special("logit")(x)

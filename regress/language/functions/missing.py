@@ -32,6 +32,15 @@ _ADVICE = {
     ("function",): "A formula cannot define one. Pass it in env.",
     ("sample", "rnorm", "runif", "jitter"): "A formula draws no random numbers. Draw them first, and use their name.",
     ("predict", "lm"): "Work it out first, and use its name. For a fitted model m, fitted(m) and resid(m) work.",
+    ("coef", "coefficients", "sigma", "deviance", "nobs", "prcomp", "filter"): "Work it out first, and use its name.",
+    ("tapply", "table", "aggregate"): "For the figure of each row's group, write ave(x, g, FUN = var) or FUN = length.",
+    ("get", "eval"): 'Put the name into the text, as in fit(f"y ~ {name}", data).',
+    ("setdiff",): "To leave rows out, negate their positions, as in -c(1, 3). For values, write x[!x %in% y].",
+    ("unclass",): "For the codes of a factor, write as.integer(g).",
+    ("outer",): "For powers, write poly(x, 3, raw = TRUE).",
+    ("data.matrix", "model.matrix"): "Write the terms themselves, or as.matrix(d[, 2:4]) for columns of numbers.",
+    ("bcPower",): "Write I((x^p - 1) / p), or log(x) where p is 0.",
+    ("time", "trend"): "For a trend in the order of the rows, write seq_along(y).",
 }
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 from regress.errors import suggestion
 from regress.language.memory import Site
 from regress.language.scope import Scope
-from regress.language.tree import Call
+from regress.language.tree import Call, Name
 from regress.language.values import Misuse, Value
 
 # What the result at one row depends on: that row alone; that row and facts learnt through the site; or other rows.
@@ -69,6 +69,8 @@ class Function:
                 dots.append(position)
         if dots and "..." not in self._parameters:
             raise Misuse(f"{node.function}() got too many arguments. It takes {', '.join(self._leading)}.")
+        if any(isinstance(each := node.arguments[place], Name) and not each.name for place in dots):
+            raise Misuse(f"{node.function}() has an empty argument. Take out a comma.")
         return named, dots
 
     def _parameter(self, function: str, keyword: str, keywords: Collection[str | None]) -> str | None:
