@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regress.core.arithmetic import Array, inverse
+from regress.arrays import Array
+from regress.core.arithmetic import inverse
 from regress.core.solution import Solution
 
 

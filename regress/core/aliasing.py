@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from regress.core.arithmetic import Array, row_norms
+from regress.arrays import Array
+from regress.core.arithmetic import row_norms
 from regress.core.block import Block
 from regress.core.solution import Solution
 
@@ -12,6 +13,16 @@ from regress.core.solution import Solution
 def relations(solution: Solution) -> Array:
     """A row for each aliased column: the combination of the kept columns that it equals."""
     return (solution.inverse @ solution.triangle[:, ~solution.kept]).T
+
+
+def cleaned_relations(solution: Solution) -> Array:
+    """Each coefficient rounded to the digits that it is sure of, and 0 if it adds nothing to its relation."""
+    found = relations(solution)
+    shares = np.abs(found) * row_norms(solution.triangle.T)[solution.kept]
+    totals = shares.sum(axis=1, keepdims=True)
+    # A column is known to about 1e-14 of the terms that sum to it, and W carries that error into the coefficients.
+    unit = 10 ** np.ceil(np.log10(1e-14 * totals * row_norms(solution.inverse)))
+    return np.where(shares > 1e-11 * totals, np.round(found / unit) * unit, 0.0)
 
 
 def only_nearly(solution: Solution) -> Array:

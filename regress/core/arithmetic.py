@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
-
 import numpy as np
 from scipy.linalg import blas, lapack
 
-Array: TypeAlias = "np.ndarray[Any, Any]"
+from regress.arrays import Array
 
 
 def norm(vector: Array) -> float:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.core.block import Block
 from regress.core.cholesky import skipping_cholesky
 from regress.core.rows import Rows

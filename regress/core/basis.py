@@ -6,7 +6,8 @@ import math
 
 import numpy as np
 
-from regress.core.arithmetic import Array, inverse
+from regress.arrays import Array
+from regress.core.arithmetic import inverse
 from regress.core.cholesky import skipping_cholesky
 from regress.core.solution import MOST_CANCELLATION, NOISE, Solution
 
@@ -42,8 +43,8 @@ class Basis:
             elif column < len(alive):
                 alive[column] = self.sizes[column] >= self.tol * self.norms[column]
         # The factors still hold if only columns that they left out were replaced, and those are all aliased.
-        unchanged = len(sound) > 0 and sound.all() and not len(self.weak) and not alive[self.replaced[:-1]].any()
-        unchanged = unchanged and np.count_nonzero(alive) == len(self.used)
+        untouched = len(sound) > 0 and sound.all() and not len(self.weak) and not alive[self.replaced[:-1]].any()
+        unchanged = untouched and np.count_nonzero(alive) == len(self.used)
         self.replaced, self.combinations = self.replaced[sound], self.combinations[sound]
         self.cross = cross = cross[sound]
         cross[:, self.replaced] = inner[np.ix_(sound, sound)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 
 # Rounding may do this much, over the machine's precision, to each result: that leaves 10 digits.
 _MOST_GROWTH = 1e-10 / np.finfo(float).eps

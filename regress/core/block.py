@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array, exact_bits, largest, leading, unit_scale
+from regress.arrays import Array
+from regress.core.arithmetic import exact_bits, largest, leading, unit_scale
 
 
 class Coding(NamedTuple):
@@ -133,11 +134,12 @@ class Block:
         if not self.pieces:
             return rooted @ rooted.T
         gram = np.zeros((self.width, self.width))
-        gram[self.at[:, None], self.at] = rooted @ rooted.T  # type: ignore[index]
+        at = np.asarray(self.at)
+        gram[at[:, None], at] = rooted @ rooted.T
         weighted = self.dense if weights is None else self.dense * weights
         for position, piece in enumerate(self.pieces):
             sums = piece.sums(weighted)
-            gram[self.at[:, None], piece.at], gram[piece.at[:, None], self.at] = sums, sums.T  # type: ignore[index]
+            gram[at[:, None], piece.at], gram[piece.at[:, None], at] = sums, sums.T
             for other in self.pieces[: position + 1]:
                 other.put_products(piece, weights, gram)
         return gram

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import auxiliary
-from regress.core.arithmetic import Array
 from regress.core.block import Block
 from regress.core.rows import Rows
 from regress.core.solution import Solution

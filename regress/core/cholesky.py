@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 
 
 def skipping_cholesky(gram: Array, floors: Array) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.core.block import Block
 from regress.core.rows import Rows
 from regress.core.sandwich import Scores, pulls, scores_of

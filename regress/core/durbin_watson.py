@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from regress.core.arithmetic import Array, norm
+from regress.arrays import Array
+from regress.core.arithmetic import norm
 from regress.core.block import Block
 from regress.core.rows import Rows
 from regress.core.solution import Solution

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array, norm
+from regress.arrays import Array
+from regress.core.arithmetic import norm
 from regress.core.solution import Solution
 
 

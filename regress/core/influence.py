@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from regress.core.arithmetic import Array, row_norms
+from regress.arrays import Array
+from regress.core.arithmetic import row_norms
 from regress.core.block import Block
 from regress.core.solution import Solution
 

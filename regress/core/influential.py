@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
+from regress.arrays import Array
 from regress.core import influence
-from regress.core.arithmetic import Array
 
 
 def flags(measures: Array, count: int) -> Array:

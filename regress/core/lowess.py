@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 
 _SPAN = 2 / 3
 _ROBUST_PASSES = 3

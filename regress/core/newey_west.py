@@ -10,7 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from regress.core.arithmetic import Array, norm
+from regress.arrays import Array
+from regress.core.arithmetic import norm
 from regress.core.block import Block
 from regress.core.rows import Rows
 from regress.core.sandwich import pulls

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.core.block import Block
 from regress.core.influence import unscaled_variance
 from regress.core.solution import Solution

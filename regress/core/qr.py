@@ -8,7 +8,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import lapack
 
-from regress.core.arithmetic import Array, exact_bits, inverse, leading, norm, row_norms, unit_scale
+from regress.arrays import Array
+from regress.core.arithmetic import exact_bits, inverse, leading, norm, row_norms, unit_scale
 from regress.core.block import Block
 from regress.core.solution import LEAST_TOLERANCE, MOST_CANCELLATION, NOISE, Overflow, Solution
 

@@ -1,4 +1,4 @@
-"""Order statistics of many numbers, without sorting them all."""
+"""Quantiles, and the order statistics that they come from."""
 
 from __future__ import annotations
 
@@ -7,9 +7,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 
+# The values at some places, counted from 0, once all are sorted.
+Select = Callable[[Sequence[int]], list[float]]
 _LEAST_FOR_SAMPLING = 30_000
+# A quantile of each type falls at np + a + bp.
+_SHIFTS = {1: (0, 0), 2: (0, 0), 3: (-0.5, 0), 4: (0, 0), 5: (0.5, 0), 6: (0, 1), 8: (1 / 3, 1 / 3), 9: (3 / 8, 1 / 4)}
 
 
 def order_statistics(values: Array, ranks: Sequence[int]) -> list[float]:
@@ -27,7 +31,7 @@ def order_statistics(values: Array, ranks: Sequence[int]) -> list[float]:
             centre, margin = rank * len(sample) // count, int(2.5 * math.sqrt(len(sample)))
             low, high = _selected(sample, [max(centre - margin, 0), min(centre + margin, len(sample) - 1)])
             inside = values >= low
-            below = count - np.count_nonzero(inside)
+            below = count - int(np.count_nonzero(inside))
             inside &= values <= high
             bracket = values.compress(inside)
             if not below <= rank < below + len(bracket):
@@ -41,11 +45,28 @@ def _selected(values: Array, ranks: Sequence[int]) -> list[float]:
     return (np.sort(values) if len(values) < 200 else np.partition(values, ranks)).take(ranks).tolist()
 
 
-def quartiles(count: int, select: Callable[[Sequence[int]], list[float]]) -> list[float]:
-    """The least value, the quartiles (R's type 7) and the greatest. `select` finds order statistics."""
-    places = [(count - 1) * quarter / 4 for quarter in range(5)]
-    found = select([end(place) for place in places for end in (math.floor, math.ceil)])
+def quantiles(count: float, probabilities: Sequence[float], select: Select, type: int = 7) -> list[float]:
+    """Of `count` values, by one of Hyndman and Fan's (1996) definitions."""
+    places = [_place(count, probability, type) for probability in probabilities]
+    found = select([end(place) - 1 for place in places for end in (math.floor, math.ceil)])
     return [
         low if low == high else (1 - place % 1) * low + place % 1 * high
         for place, low, high in zip(places, found[::2], found[1::2], strict=True)
     ]
+
+
+def quartiles(count: int, select: Select) -> list[float]:
+    """The least value, the three quartiles and the greatest."""
+    return quantiles(count, (0, 0.25, 0.5, 0.75, 1), select)
+
+
+def _place(count: float, probability: float, type: int) -> float:
+    """Where a quantile falls among the sorted values, counted from 1."""
+    if type == 7:
+        return 1 + (count - 1) * probability
+    place = count * probability + _SHIFTS[type][0] + _SHIFTS[type][1] * probability
+    if exact := abs(place - round(place)) < 1e-15 * max(place, 1):
+        place = round(place)
+    if type <= 3:
+        place = place + (0, 0.5, place % 2)[type - 1] if exact else math.ceil(place)
+    return min(max(place, 1), count)

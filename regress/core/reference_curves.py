@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import special
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 
 
 def normal_scores(values: Array) -> Array:

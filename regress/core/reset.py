@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import auxiliary
-from regress.core.arithmetic import Array, largest, unit_scale
+from regress.core.arithmetic import largest, unit_scale
 from regress.core.block import Block
 from regress.core.rows import Rows
 from regress.core.solution import Solution

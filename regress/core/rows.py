@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.core.block import Block
 
 Result = TypeVar("Result")
@@ -19,6 +19,10 @@ _CELLS = 2**19
 def added(a: Any, b: Any) -> Any:
     """The sum of two arrays, or of two tuples of them."""
     return tuple(map(np.add, a, b)) if isinstance(a, tuple) else a + b
+
+
+def greater(a: Array, b: Array) -> Array:
+    return np.maximum(a, b)
 
 
 class Rows(Protocol):

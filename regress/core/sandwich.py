@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array, norm, row_norms
+from regress.arrays import Array
+from regress.core.arithmetic import norm, row_norms
 from regress.core.block import Block
 from regress.core.covariance import Covariance
 from regress.core.influence import leverage, slack

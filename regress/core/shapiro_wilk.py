@@ -10,7 +10,7 @@ import math
 import numpy as np
 from scipy import special
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 
 # Royston fitted the distribution up to this many values. W itself holds for any number.
 MOST_VALUES = 5000

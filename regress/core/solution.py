@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.core.block import Block
 
 # Sums may lose this factor to cancellation in plain arithmetic, which leaves 12 digits.

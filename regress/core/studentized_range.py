@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import special
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.core.inference import t_quantile
 
 # Ranges are tabulated in these steps, up to one that has a probability under 1e-36.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array, inverse, norm, row_norms
+from regress.arrays import Array
+from regress.core.arithmetic import inverse, norm, row_norms
 from regress.core.qr import triangulate
 from regress.core.solution import Solution
 

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import studentized_range
-from regress.core.arithmetic import Array
 from regress.core.block import Block
 from regress.core.clusters import Keys
 from regress.core.rows import Rows

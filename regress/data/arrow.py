@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress.language.values import Array, Misuse
+from regress.arrays import Array
+from regress.language.values import Misuse
 
 
 def _library() -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress.language.values import Array
+from regress.arrays import Array
 
 _SAMPLE = 2000
 

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.data.arrow import column_from_stream, dictionary_codes
 from regress.data.coding import coded, listed
 from regress.data.times import from_datetimes, from_timedeltas, in_unit_of
 from regress.language.functions.dates import as_moment
-from regress.language.values import Array, Factor, Kind, Misuse, Numbers, Value, as_text, relabelled, strings, text
+from regress.language.values import Factor, Kind, Misuse, Numbers, Value, as_text, relabelled, strings, text
 
 _NUMBER_KINDS: dict[str, Kind] = {"f": "double", "i": "integer", "u": "integer", "b": "logical"}
 _INFERRED_KINDS: dict[str, Kind] = {

@@ -17,7 +17,7 @@ from regress.language.values import Factor, Numbers, Value
 def plain_value(value: Value) -> dict[str, Any]:
     if isinstance(value, Numbers):
         names = None if value.names is None else [*map(str, value.names)]
-        return {"kind": value.kind, "values": value.values, "names": names, "zone": value.zone}
+        return {"kind": value.kind, "values": value.values, "names": names, "zone": value.clock}
     return {
         "kind": "text" if value.text else "ordered" if value.ordered else "factor",
         "codes": value.codes.astype(np.min_scalar_type(-1 - len(value.levels))),

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from regress.language.values import DAY, Array, Numbers, moments
+from regress.arrays import Array
+from regress.language.values import DAY, Numbers, moments
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
@@ -27,7 +28,7 @@ def from_datetimes(index: Any) -> Numbers:
     seconds = _seconds(index)
     if index.tz is None and not (np.floor(days := seconds / DAY) < days).any():
         return Numbers(days, "date")
-    return Numbers(seconds, "time", zone=index.tz and zone_name(index.tz))
+    return Numbers(seconds, "time", clock=index.tz and zone_name(index.tz))
 
 
 def zone_name(zone: datetime.tzinfo) -> str:
@@ -41,7 +42,7 @@ def zone_name(zone: datetime.tzinfo) -> str:
 def in_unit_of(like: Numbers, value: Numbers) -> Numbers:
     """New dates or times, counted as the fit's were. If just one side has a zone, both are read on its clock."""
     seconds = value.values * (DAY if value.kind == "date" else 1)
-    if bool(like.zone) != bool(value.zone):
-        clock = moments(Numbers(seconds, "time", zone=value.zone)).tz_localize(None)
-        seconds = _seconds(clock.tz_localize(like.zone, ambiguous="NaT", nonexistent="NaT")) + seconds % 1
+    if bool(like.clock) != bool(value.clock):
+        clock = moments(Numbers(seconds, "time", clock=value.clock)).tz_localize(None)
+        seconds = _seconds(clock.tz_localize(like.clock, ambiguous="NaT", nonexistent="NaT")) + seconds % 1
     return like.holding(seconds / DAY if like.kind == "date" else seconds)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core.block import Block, Coding, Piece
 from regress.core.rows import LocalRows
 from regress.formula.design import Design, Part
 from regress.formula.matrix import design_matrix
-from regress.language.values import Array, Factor, Numbers, Value
+from regress.language.values import Factor, Numbers, Value
 
 # Up to so many cells, the dense matrix and QR take no longer than cross-products.
 _MOST_DENSE_CELLS = 6000
@@ -74,7 +75,7 @@ class _Builder:
             if table is None:
                 dense[rows[0]] = _multiplied(vectors, span) if vectors else 1
             else:
-                coded = table.take(_cells(factors, span), axis=1)  # type: ignore[union-attr]
+                coded = table.take(_cells(factors, span), axis=1)
                 dense[rows] = coded * _multiplied(vectors, span) if vectors else coded
         cells = {}
         pieces = []

@@ -39,13 +39,14 @@ class Design(NamedTuple):
 
 def design_of(terms: Terms, values: Sequence[Value], chosen: Mapping[str, str | Contrasts]) -> Design:
     """The design for variables with these levels and widths. `chosen` has the contrasts that the user asked for."""
-    used = sorted({variable for term in terms.terms for variable in term})
+    used = sorted(terms.used)
     factors = {place: value for place in used if isinstance(value := values[place], Factor)}
     wanted = _by_variable(chosen, terms, values)
     codings = {place: _contrasts(terms, place, factor, wanted.get(place)) for place, factor in factors.items()}
     in_full = coded_in_full(terms.terms, factors, terms.intercept)
 
-    parts, spans, names = [], [], [INTERCEPT] * terms.intercept
+    parts: list[list[Part]] = []
+    spans, names = [], [INTERCEPT] * terms.intercept
     for term, full in zip(terms.terms, in_full, strict=True):
         if term == (0,):
             # The response cannot explain itself. R keeps it as a term, with no column.

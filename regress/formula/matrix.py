@@ -9,8 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 from patsy import DesignInfo, FactorInfo, NAAction, SubtermInfo, Term, build_design_matrices
 
+from regress.arrays import Array
 from regress.formula.design import Design, Part
-from regress.language.values import Array, Factor, Value
+from regress.language.values import Factor, Value
 
 # The frame has already dropped what is missing.
 _KEEP_ALL = NAAction(on_NA="raise", NA_types=[])

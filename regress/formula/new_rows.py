@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, warn
 from regress.formula.design import Design
@@ -13,7 +14,7 @@ from regress.language.evaluator import evaluate
 from regress.language.functions.factors import unseen
 from regress.language.memory import Facts, Memory
 from regress.language.tree import Call, Node, walk
-from regress.language.values import Array, Factor, Numbers, Value, as_text
+from regress.language.values import Factor, Numbers, Value, as_text, in_any_column
 
 _BASES = ("poly", "polym", "scale", "ns", "bs")
 
@@ -75,7 +76,7 @@ def new_frame(
             size = counted(len(value), "value")
             raise node.error(f"{deparse(node)} has {size}, but the new data have {counted(count, 'row')}.")
         if (missing := value.missing()).any():
-            gaps[place] = missing if missing.ndim == 1 else missing.any(axis=1)
+            gaps[place] = in_any_column(missing)
         if place in design.levels:
             frame.values[place] = _in_levels(value, design, place)
             continue

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.data.misread import misreading, why_not_numbers
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, listing
@@ -14,7 +15,7 @@ from regress.language.deparse import deparse, name_text, number_text
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.tree import Call, Constant, Name, Node, names_in, walk
-from regress.language.values import Array, Factor, Numbers, Value
+from regress.language.values import Factor, Numbers, Value, in_any_column
 
 
 def row_labels(index: Any, positions: Array) -> list[str]:
@@ -116,7 +117,7 @@ def _not_numeric(subject: str, name: str, value: Factor) -> str:
 def check_finite(name: str, source: Node | Value, value: Value, positions: Array | None, workspace: Workspace) -> None:
     if isinstance(value, Factor) or not (infinite := np.isinf(value.values)).any():
         return
-    found = np.flatnonzero(infinite if infinite.ndim == 1 else infinite.any(axis=1))
+    found = np.flatnonzero(in_any_column(infinite))
     cause, condition = "", f"is.finite({name})" if isinstance(source, Node) and infinite.ndim == 1 else None
     for column in names_in(source) if isinstance(source, Node) and not isinstance(source, Name) else ():
         raw = workspace.columns.get(column)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.data.alignment import aligned
 from regress.data.columns import as_value
 from regress.data.tables import Table
@@ -18,7 +19,7 @@ from regress.formula.terms import Terms
 from regress.groups.keys import Grouping
 from regress.language.memory import Memory
 from regress.language.tree import Node
-from regress.language.values import Array, Factor, Numbers, logical
+from regress.language.values import Factor, Numbers, logical
 from regress.model.estimation import Fit, estimate
 from regress.request import Request
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import inference
 from regress.core.batched import Solutions
 from regress.core.solution import Solution
-from regress.language.values import Array
+from regress.core.tidy import GLANCE_COLUMNS, glance_row, tidy_columns
 from regress.model.estimation import Fit
-from regress.results.tidy import GLANCE_COLUMNS, glance_row, tidy_columns
 
 
 class Batch(NamedTuple):

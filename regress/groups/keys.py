@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.data.alignment import aligned
 from regress.data.coding import coded
 from regress.data.columns import as_value
 from regress.data.workspace import Workspace
 from regress.errors import RegressError
 from regress.language.collation import sort_key
-from regress.language.values import Array, Factor, Misuse
+from regress.language.values import Factor, Misuse
 
 
 class Grouping(NamedTuple):

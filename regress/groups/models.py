@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.errors import RegressError, counted, flag, listing, probability
 from regress.groups.alone import Splitter
 from regress.groups.figures import Figures
 from regress.groups.notes import Notes
-from regress.language.values import Array
 from regress.model.linear import Model
 
 _MOST_PRINTED = 10

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import batched
 from regress.errors import RegressError
 from regress.formula.design import Design, design_of
@@ -15,7 +16,7 @@ from regress.formula.matrix import design_matrix
 from regress.groups.alone import Splitter
 from regress.groups.figures import Batch
 from regress.groups.variables import Variable
-from regress.language.values import Array, Factor, Numbers, Value
+from regress.language.values import Factor, Numbers, Value, vector
 
 _CELLS_AT_ONCE = 2**17
 # Past so many rows times squared columns, the ordinary solver is the faster, even with its cost for each call.
@@ -85,17 +86,17 @@ class _Frame:
     def __init__(self, splitter: Splitter, variables: Sequence[Variable | None], doubtful: Array) -> None:
         self.terms, self.request, grouping = splitter.terms, splitter.request, splitter.grouping
         own = [each for each in variables[:-3] if each is not None]
-        self.weights, offset, subset = (each and _vector(each.value) for each in variables[-3:])
+        self.weights, offset, subset = (each and vector(each.value) for each in variables[-3:])
         self.values = [each.value for each in own]
-        offsets = [*(_vector(self.values[at]) for at in self.terms.offsets), *([] if offset is None else [offset])]
-        self.target = _vector(self.values[0]) - sum(offsets)
+        offsets = [*(vector(self.values[at]) for at in self.terms.offsets), *([] if offset is None else [offset])]
+        self.target = vector(self.values[0]) - sum(offsets)
 
         kept, refused = self._screened([each.value for each in variables if each is not None], subset)
         self.doubtful = doubtful | grouping.having(refused)
         in_frame = kept[grouping.order]
         rows, owners = grouping.order[in_frame], np.repeat(np.arange(len(doubtful)), grouping.sizes)[in_frame]
         self.factors: dict[int, _Levels] = {}
-        for place in sorted({variable for term in self.terms.terms for variable in term} - {0}):
+        for place in sorted(self.terms.used - {0}):
             value, levels = own[place]
             if isinstance(value, Factor):
                 self.factors[place] = _Levels(value, levels, rows, owners, len(doubtful))
@@ -163,8 +164,3 @@ class _Frame:
         names = [*map(self.names, groups.tolist())] if self.factors else [design.names] * len(groups)
         solutions = batched.Solutions(*(each[good] for each in solutions))
         return Batch(groups, names, solutions, sizes[good], log_weights[good])
-
-
-def _vector(value: Value) -> Array:
-    assert isinstance(value, Numbers)
-    return value.values.ravel()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.data.misread import misread_numbers
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted
@@ -21,7 +22,7 @@ from regress.language.functions.factors import in_use
 from regress.language.memory import Fact, Memory
 from regress.language.operators import BINARY_OPERATORS, UNARY_OPERATORS
 from regress.language.tree import Call, Name, Node, is_call, names_in, walk
-from regress.language.values import DAY, Array, Factor, Misuse, Numbers, Value
+from regress.language.values import DAY, Factor, Misuse, Numbers, Value
 from regress.request import Request
 
 _OPERATORS = {*BINARY_OPERATORS, *UNARY_OPERATORS, "("} - {"%*%"}
@@ -49,7 +50,7 @@ def read(terms: Terms, request: Request, workspace: Workspace, count: int, notes
     given = request.rows
     sources = [*terms.variables, given.weights, given.offset, given.subset]
     readings = [None if each is None else _reading(each, workspace, count, notes) for each in sources]
-    predictors = {variable for term in terms.terms for variable in term}
+    predictors = terms.used
     for place, (name, reading) in enumerate(zip([*terms.names, "weights", "offset"], readings, strict=False)):
         if reading is not None and not isinstance(reading.outcome, RegressError):
             _check(name, reading.source, reading.outcome, count, place in predictors)
@@ -174,7 +175,7 @@ def _read_otherwise(splitter: Splitter, workspace: Workspace) -> Array:
     doubtful = np.zeros(len(grouping.keys), dtype=bool)
     for position, name in enumerate(splitter.table.names):
         value = workspace.columns.get(name)
-        if isinstance(value, Numbers) and value.kind == "time" and not value.zone:
+        if isinstance(value, Numbers) and value.kind == "time" and not value.clock:
             doubtful |= ~grouping.having(value.values % DAY > 0)
         elif isinstance(value, Factor) and isinstance(column := splitter.column(position), np.ndarray):
             doubtful |= pd.api.types.infer_dtype(column).startswith("mixed")

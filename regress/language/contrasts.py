@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress.language.values import Array, Misuse
+from regress.arrays import Array
+from regress.language.values import Misuse
 
 _MOST_DENSE_LEVELS = 10_000
 _MOST_POLYNOMIAL_LEVELS = 95

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.language.memory import LONGEST_VECTOR, Site, check_size
 from regress.language.scope import Scope
-from regress.language.values import Array, Factor, Misuse, Numbers, Value, numeric, strings, vector
+from regress.language.values import Factor, Misuse, Numbers, Value, numeric, strings, vector
 
 
 def positions(index: Value, length: int) -> Array:
@@ -39,7 +40,7 @@ def indexed(value: Value, rows: Value | None) -> Value:
         raise Misuse("an index cannot be a matrix of positions.")
     if isinstance(value, Numbers):
         flat = np.append(value.values.ravel("F"), np.nan)
-        return Numbers(flat[np.minimum(positions(rows, len(flat) - 1), len(flat) - 1)], value.kind, zone=value.zone)
+        return Numbers(flat[np.minimum(positions(rows, len(flat) - 1), len(flat) - 1)], value.kind, clock=value.clock)
     return value.holding(np.append(value.codes, -1)[np.minimum(positions(rows, len(value)), len(value))])
 
 

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.language.deparse import deparse
 from regress.language.tree import Call, Name, Node
-from regress.language.values import Array, Misuse
+from regress.language.values import Misuse
 
 Fact = TypeVar("Fact")
 # Facts are built-in values, keyed by the text of the call that learnt them and by their name.

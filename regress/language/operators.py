@@ -8,13 +8,13 @@ from functools import partial
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.language.collation import sort_key
 from regress.language.functions.dates import as_moment
 from regress.language.memory import LONGEST_VECTOR, check_size
 from regress.language.recycling import recycled
 from regress.language.values import (
     DAY,
-    Array,
     Factor,
     Misuse,
     Numbers,
@@ -64,22 +64,22 @@ def _timed_arithmetic(symbol: str, operation: Callable[[Array, Array], Array], l
     moments = [side for side in (left, right) if side.kind in _MOMENTS]
     if moments and symbol in ("+", "-"):
         if len(moments) == 1:
-            return Numbers(values, moments[0].kind, zone=moments[0].zone)
-        return Numbers(values, "duration", zone="secs" if left.kind == "time" else None)
+            return Numbers(values, moments[0].kind, clock=moments[0].clock)
+        return Numbers(values, "duration", clock="secs" if left.kind == "time" else None)
     if not moments and (symbol in ("+", "-", "*") or (symbol == "/" and right.kind != "duration")):
-        return Numbers(values, "duration", zone=left.zone or right.zone)
+        return Numbers(values, "duration", clock=left.clock or right.clock)
     return Numbers(values)
 
 
 def _same_unit(left: Numbers, right: Numbers) -> tuple[Numbers, Numbers]:
     """Dates and durations count in seconds when the other side has a unit of its own, unless that is a date."""
-    if left.kind not in _TIMED or right.kind not in _TIMED or (left.kind, left.zone) == (right.kind, right.zone):
+    if left.kind not in _TIMED or right.kind not in _TIMED or (left.kind, left.clock) == (right.kind, right.clock):
         return left, right
 
     def converted(side: Numbers) -> Numbers:
         if side.kind != "duration":
-            return side if in_days else Numbers(seconds(side), "time", zone=side.zone)
-        return Numbers(np.rint(seconds(side) / DAY)) if in_days else Numbers(seconds(side), "duration", zone="secs")
+            return side if in_days else Numbers(seconds(side), "time", clock=side.clock)
+        return Numbers(np.rint(seconds(side) / DAY)) if in_days else Numbers(seconds(side), "duration", clock="secs")
 
     in_days = {left.kind, right.kind} == {"date", "duration"}
     return converted(left), converted(right)
@@ -87,9 +87,9 @@ def _same_unit(left: Numbers, right: Numbers) -> tuple[Numbers, Numbers]:
 
 def _comparison(symbol: str, compare: Callable[[Array, Array], Array], left: Value, right: Value) -> Value:
     if isinstance(left, Numbers) and left.kind in _MOMENTS and isinstance(right, Factor):
-        right = as_moment(right, left.kind, left.zone)
+        right = as_moment(right, left.kind, left.clock)
     if isinstance(right, Numbers) and right.kind in _MOMENTS and isinstance(left, Factor):
-        left = as_moment(left, right.kind, right.zone)
+        left = as_moment(left, right.kind, right.clock)
     if isinstance(left, Numbers) and isinstance(right, Numbers):
         left, right = _same_unit(left, right)
         a, b = recycled(left.values, right.values)

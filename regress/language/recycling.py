@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.errors import listing, warn
-from regress.language.values import Array, Misuse
+from regress.language.values import Misuse
 
 
 def recycled(*arrays: Array) -> list[Array]:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.language.deparse import number_text
 
 if TYPE_CHECKING:
     from regress.language.contrasts import Contrasts
 
-Array: TypeAlias = "np.ndarray[Any, Any]"
 # A date counts days since 1970, a time counts seconds since 1970, and a duration counts days or its own unit.
 Kind = Literal["double", "integer", "logical", "date", "time", "duration"]
 DAY = 86400.0
@@ -29,21 +29,24 @@ class Misuse(Exception):
 
 
 class Numbers:
-    """A vector or a matrix. `names` labels a matrix's columns, and `zone` is a time's zone or a duration's unit."""
+    """A vector or a matrix. `names` labels a matrix's columns.
 
-    __slots__ = ("kind", "names", "values", "zone")
+    `clock` says how to read a time or a duration: it is the zone of one, and the unit of the other unless that is days.
+    """
+
+    __slots__ = ("clock", "kind", "names", "values")
 
     def __init__(
-        self, values: Array, kind: Kind = "double", names: Sequence[str] | None = None, zone: str | None = None
+        self, values: Array, kind: Kind = "double", names: Sequence[str] | None = None, clock: str | None = None
     ) -> None:
-        self.values, self.kind, self.names, self.zone = values, kind, names, zone
+        self.values, self.kind, self.names, self.clock = values, kind, names, clock
 
     def __len__(self) -> int:
         return len(self.values)
 
     def holding(self, values: Array) -> Numbers:
         """Other numbers of the same kind."""
-        return Numbers(values, self.kind, self.names, self.zone)
+        return Numbers(values, self.kind, self.names, self.clock)
 
     def missing(self) -> Array:
         return np.isnan(self.values)
@@ -102,6 +105,11 @@ class Factor:
 
 
 Value: TypeAlias = Numbers | Factor
+
+
+def in_any_column(flags: Array) -> Array:
+    """For each row of a vector or a matrix, whether it has a flag."""
+    return flags if flags.ndim == 1 else np.asarray(flags.any(axis=1))
 
 
 def scalar(value: float, kind: Kind = "double") -> Numbers:
@@ -173,7 +181,7 @@ def moments(numbers: Numbers) -> Any:
     counts = np.floor(numbers.values) * (DAY if numbers.kind == "date" else 1)
     if (np.abs(counts) > 6e10).any():
         raise Misuse("a date is out of range.")
-    return pd.DatetimeIndex(counts.astype("datetime64[s]"), tz="UTC").tz_convert(numbers.zone or "UTC")
+    return pd.DatetimeIndex(counts.astype("datetime64[s]"), tz="UTC").tz_convert(numbers.clock or "UTC")
 
 
 def strings(value: Value) -> list[str | None]:
@@ -198,12 +206,12 @@ def vector(value: Value | None, what: str = "this") -> Array:
 
 def flat(value: Value) -> Value:
     """A matrix as one vector, column by column."""
-    return Numbers(vector(value), value.kind, zone=value.zone) if isinstance(value, Numbers) else value
+    return Numbers(vector(value), value.kind, clock=value.clock) if isinstance(value, Numbers) else value
 
 
 def seconds(numbers: Numbers) -> Array:
     """Dates, times or durations, counted in seconds."""
-    unit = UNITS[numbers.zone or "days"] if numbers.kind == "duration" else DAY if numbers.kind == "date" else 1
+    unit = UNITS[numbers.clock or "days"] if numbers.kind == "duration" else DAY if numbers.kind == "date" else 1
     return numbers.values * unit
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import auxiliary, breusch_godfrey, breusch_pagan, durbin_watson, prediction, reset, shapiro_wilk
 from regress.core.inference import chi_squared_p_value, f_p_value
 from regress.core.solution import Solution
@@ -22,7 +23,7 @@ from regress.formula.refusals import missing_in
 from regress.formula.terms import Terms, parse_formula, terms_of
 from regress.language.memory import MOST_COLUMNS, Memory
 from regress.language.tree import Call
-from regress.language.values import Array, Numbers
+from regress.language.values import Numbers
 from regress.model.fitted import Fitted
 from regress.model.observations import Observations
 from regress.results.htest import HTest
@@ -180,7 +181,7 @@ class Assumptions(Fitted):
         alone = {term[0] for term in terms.terms if len(term) == 1 and terms.intercept and reset.unbroken(powers)}
         return [
             (place, reset.Base(column, place in alone))
-            for place in sorted({place for term in terms.terms for place in term} - {0})
+            for place in sorted(terms.used - {0})
             if isinstance(value := values[place], Numbers)
             for column in np.atleast_2d(np.asarray(value.values).T)
         ]

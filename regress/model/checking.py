@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import influence, influential, shapiro_wilk
 from regress.core.arithmetic import norm
 from regress.core.inference import chi_squared_p_value
@@ -16,7 +17,7 @@ from regress.core.submodels import submodel
 from regress.errors import counted, listing
 from regress.formula.design import Design
 from regress.formula.families import families
-from regress.language.values import Array, Numbers
+from regress.language.values import Numbers
 from regress.model.assumptions import Assumptions, Untestable
 from regress.model.diagnostics import Diagnostics
 from regress.results.check import LOOK, OK, UNCHECKED, Check, Finding

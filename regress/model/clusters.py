@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core.block import Block
 from regress.core.clusters import Keys, crossings
 from regress.data.alignment import aligned
@@ -18,7 +19,7 @@ from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.parser import parse
 from regress.language.tree import Call, Name, Node, chain
-from regress.language.values import Array, Factor, Misuse, Value, distinct_numbers
+from regress.language.values import Factor, Misuse, Value, distinct_numbers
 from regress.model.estimation import Fit
 from regress.model.observations import Observations
 

@@ -6,11 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import influence, prediction
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.tree import Node
-from regress.language.values import Array, Value
+from regress.language.values import Value
 from regress.model.estimation import Fit
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import aliasing
 from regress.core.arithmetic import norm
 from regress.core.block import Block
@@ -18,7 +19,7 @@ from regress.formula.design import Design, design_of
 from regress.formula.frame import model_frame
 from regress.formula.terms import Terms, terms_of
 from regress.language.memory import Facts, Memory
-from regress.language.values import Array, Numbers
+from regress.language.values import Numbers
 from regress.model.observations import BaseObservations, Observations
 from regress.model.source import Source, source_of
 from regress.request import Request

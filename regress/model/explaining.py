@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from regress.core.aliasing import only_nearly
-from regress.core.equations import cleaned_relations
+from regress.arrays import Array
+from regress.core.aliasing import cleaned_relations, only_nearly
 from regress.data.misread import date_among
 from regress.errors import counted, listing
 from regress.formula.design import INTERCEPT, Design
 from regress.formula.refusals import missing_in
 from regress.language.contrasts import Contrasts
 from regress.language.deparse import name_text, number_text
-from regress.language.values import Array, Numbers
+from regress.language.values import Numbers
 from regress.model.fitted import Fitted
 from regress.results.explanation import Explanation
 
@@ -35,8 +35,9 @@ _CODINGS = {
 _UNITS = {
     "date": "is a date, counted in days since 1970-01-01: its slope is per day.",
     "time": "is a time, counted in seconds since 1970-01-01 00:00 UTC: its slope is per second.",
-    "duration": "is a duration, counted in days: its slope is per day.",
+    "duration": "is a duration, counted in {unit}s: its slope is per {unit}.",
 }
+_DURATIONS = {"secs": "second", "mins": "minute", "hours": "hour", "weeks": "week"}
 
 
 class Explaining(Fitted):
@@ -92,7 +93,7 @@ class Explaining(Fitted):
         variables = dict(zip(self._terms.names, self._observations.types, strict=True))
         for name, value in (columns | variables).items():
             if isinstance(value, Numbers) and value.kind in _UNITS:
-                unit = _UNITS[value.kind]
+                unit = _UNITS[value.kind].format(unit=_DURATIONS.get(value.clock or "", "day"))
                 has_slope = name in variables and name != self._terms.names[0]
                 yield name, f"{name} {unit if has_slope else unit.rpartition(': ')[0] + '.'}"
 

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import tukey
 from regress.core.covariance import independent
 from regress.core.inference import chi_squared_p_value, f_p_value
-from regress.core.inflation import Inflation, inflations
+from regress.core.inflation import inflations
 from regress.errors import RegressError, choice, listing, probability, warn
 from regress.language.equations import Equation, equation
-from regress.language.values import Array
 from regress.model.clusters import cell_keys
 from regress.model.inference import Inference
 from regress.model.robust import Vcov
@@ -98,15 +98,10 @@ class Hypotheses(Inference):
             raise RegressError("vif measures how terms overlap, so the model needs at least two.")
         if not self._terms.intercept:
             warn("the model has no intercept, so a large mean alone inflates these factors.")
-        table = np.array(self._inflations)
+        table = np.array(inflations(self._solution, self._design.spans, self._terms.intercept))
         if (table[:, 1] == 1).all():
             return pd.Series(table[:, 0], self._terms.labels)
         return pd.DataFrame(table, self._terms.labels, ["GVIF", "Df", "GVIF^(1/(2*Df))"])
-
-    @property
-    def _inflations(self) -> list[Inflation]:
-        """For each term of any model, among the kept columns."""
-        return inflations(self._solution, self._design.spans, self._terms.intercept)
 
     def _require_residual_df(self) -> None:
         if not self.df_residual:

@@ -39,6 +39,6 @@ class InfluenceMeasuring(Diagnostics):
         names = [*(f"dfb.{name}" for name in short), "dffit", "cov.r", "cook.d", "hat"]
         # Leaving out a row that was never in the fit changes nothing.
         fill = np.array([*[0.0] * rank, np.nan, 1.0, np.nan, 0.0])[:, None]
-        table = observations.labelled(measures, names, weighted_only=True, fill=fill)  # type: ignore[arg-type]
+        table = observations.labelled(measures, names, weighted_only=True, fill=fill)
         flags = influential.flags(table.to_numpy().T, count)
         return InfluenceMeasures(self._fit.request.call.replace("\n", " "), table, flags)

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import influence, reference_curves
 from regress.core.lowess import lowess
 from regress.errors import RegressError, counted
 from regress.formula.design import Design
-from regress.language.values import Array, as_text
+from regress.language.values import as_text
 from regress.model.drawn import DrawnRows
 from regress.plots.panels import Guide, Panel
 

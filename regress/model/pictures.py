@@ -41,7 +41,7 @@ class Pictures(Inference, Diagnostics):
             raise RegressError("the model fits every row exactly, so there are no residuals to plot.")
         if not self.rank and max(numbers) > 3:
             raise RegressError("a model with no coefficients has no leverage. Use which=[1, 2, 3].")
-        panels = DiagnosticPanels(self._drawn_rows(), self._design, self.sigma, self.rank, id_n)
+        panels = DiagnosticPanels(DrawnRows(self._fit), self._design, self.sigma, self.rank, id_n)
         return draw_panels([*map(panels.numbered, numbers)], ax, self.formula)
 
     def plot_fit(
@@ -68,7 +68,7 @@ class Pictures(Inference, Diagnostics):
         interval = choice("interval", interval or "none", ("both", "confidence", "prediction", "none"))
         level, residuals = probability("level", level), flag("residuals", residuals)
         with np.errstate(all="ignore"):
-            scatter = FitAlong(self, self._drawn_rows(), x, by, at).scatter(interval, level, residuals)
+            scatter = FitAlong(self, DrawnRows(self._fit), x, by, at).scatter(interval, level, residuals)
         return draw_fit(scatter, ax)
 
     def plot_added(self, term: str, *, id_n: int = 3, ax: Any = None) -> Any:
@@ -80,7 +80,7 @@ class Pictures(Inference, Diagnostics):
         >>> fit("mpg ~ wt + hp", mtcars).plot_added("wt").axes[0].get_title()
         'Added-variable plot: slope -3.878'
         """
-        column, rows = self._single_column(term), self._drawn_rows()
+        column, rows = self._single_column(term), DrawnRows(self._fit)
         x, y = rows.combined(adjusting(self._solution, [column]))
         slope, ends = float(self.coefficients.iloc[column]), np.array([x.min(), x.max()])
         labels = (
@@ -132,9 +132,6 @@ class Pictures(Inference, Diagnostics):
         note = "" if vcov is None else f"Standard errors: {self._errors_name(vcov)}"
         estimates = self.coefficients.to_numpy()[shown]
         return draw_intervals([names[each] for each in shown], estimates, limits, self.formula, level, note, ax)
-
-    def _drawn_rows(self) -> DrawnRows:
-        return DrawnRows(self._fit)
 
     def _single_column(self, term: str) -> int:
         """The estimated column that a coefficient's name, or the label of a term with one column, stands for."""

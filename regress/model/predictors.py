@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.data.columns import as_value, conformed
 from regress.errors import RegressError
 from regress.language.deparse import deparse
 from regress.language.tree import Name, Node, is_call, walk
-from regress.language.values import Array, Factor, Misuse, Numbers, Value, as_text, moments, strings
+from regress.language.values import Factor, Misuse, Numbers, Value, as_text, moments, strings
 from regress.model.drawn import DrawnRows
 from regress.model.estimation import Fit
 from regress.printer.numbers import format_number
@@ -81,7 +82,7 @@ class Predictor:
             steps = np.append(steps, np.linspace(steps[0], steps[-1], _STEPS))
         assert isinstance(self.value, Numbers)
         kind = "double" if self.value.kind == "integer" and not self._factors else self.value.kind
-        return Numbers(np.unique(steps), kind, zone=self.value.zone)
+        return Numbers(np.unique(steps), kind, clock=self.value.clock)
 
     def given(self, value: Any) -> Value:
         """A user's value for this column, in the column's own type."""
@@ -112,7 +113,7 @@ class Predictor:
 def predictors_of(fit: Fit, rows: DrawnRows) -> dict[str, Predictor]:
     """In the formula's order, with the columns of any offset last."""
     terms, offset = fit.design.terms, fit.request.rows.offset
-    places = [*sorted({place for term in terms.terms for place in term}), *terms.offsets]
+    places = [*sorted(terms.used), *terms.offsets]
     variables: list[tuple[int | None, Node]] = [(place, terms.variables[place]) for place in places]
     if isinstance(offset, Node):
         variables.append((None, offset))

@@ -11,11 +11,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import clusters, sandwich
 from regress.core.covariance import Covariance, from_matrix
 from regress.core.newey_west import newey_west_meat
 from regress.errors import RegressError, choice, counted, flag, listing, warn
-from regress.language.values import Array
 from regress.model.clusters import cluster_keys, ways_of
 from regress.model.fitted import Fitted
 

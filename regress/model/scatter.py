@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core import inference
 from regress.data.workspace import Workspace
-from regress.errors import RegressError, RegressWarning, listing, suggestion
+from regress.errors import RegressError, held_warnings, listing, suggestion
 from regress.language.tree import Name
-from regress.language.values import Array, Numbers, Value
+from regress.language.values import Numbers, Value
 from regress.model.drawn import DrawnRows
 from regress.model.prediction import Prediction
 from regress.model.predictors import Predictor, predictors_of
@@ -124,7 +124,7 @@ class FitAlong:
         source = self._model._fit.source
         workspace = Workspace(None, source.name, {}, source.constants | columns)
         workspace.index = pd.RangeIndex(count)
-        with warnings.catch_warnings(action="ignore", category=RegressWarning):
+        with held_warnings():
             rows, blank = self._model._new_rows(workspace, as_r=False)
         fit, errors = self._model._in_all(rows, with_errors=True)
         return np.where(blank | ~np.isfinite(fit), np.nan, fit), errors

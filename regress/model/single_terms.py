@@ -17,7 +17,7 @@ class Layout(NamedTuple):
 
     solution: Solution
     spans: Sequence[range]
-    count: int
+    rows: int
     nobs: int
 
 
@@ -81,5 +81,5 @@ def tests(options: Sequence[Option], layout: Layout, test: str) -> dict[str, Seq
         if test == "F":
             p.append(f_p_value(statistic, option.change.df, df))
         else:
-            p.append(chi_squared_p_value(layout.count * math.log1p(signal * signal), option.change.df))
+            p.append(chi_squared_p_value(layout.rows * math.log1p(signal * signal), option.change.df))
     return {"F value": f, "Pr(>F)": p} if test == "F" else {"Pr(>Chi)": p} if test == "Chisq" else {}

@@ -52,7 +52,7 @@ class Search(NamedTuple):
 
     def _announce(self, word: str, terms: Terms, layout: Layout) -> float:
         # R's extractAIC counts each row of weight zero as a parameter.
-        aic = single_terms.unchanged(layout.solution).aic(layout.count, self.k) + self.k * (layout.count - layout.nobs)
+        aic = single_terms.unchanged(layout.solution).aic(layout.rows, self.k) + self.k * (layout.rows - layout.nobs)
         if self.trace:
             self.trace(f"{word}:  AIC={format_number(rounded([aic], 2)[0])}\n{deparse(terms.formula, CALL_WIDTH)}\n")
         return aic
@@ -67,18 +67,18 @@ class Search(NamedTuple):
         ]:
             return _without(terms, idle[-1])
         options.insert(0, single_terms.unchanged(layout.solution))
-        aic = [option.aic(layout.count, self.k) for option in options]
+        aic = [option.aic(layout.rows, self.k) for option in options]
 
         joining = [] if self.upper is None else candidates(terms, self.upper)
         if joining:
-            combined, added = joined(self.neighbours, terms, joining, layout.count, self.tol, "+ ")
+            combined, added = joined(self.neighbours, terms, joining, layout.rows, self.tol, "+ ")
             first = 1 if leaving else 0
             options[first:1], aic[first:1] = (
                 added[first:1],
-                [each.aic(combined.count, self.k) for each in added[first:1]],
+                [each.aic(combined.rows, self.k) for each in added[first:1]],
             )
             options += added[1:]
-            aic += [option.aic(combined.count, self.k) for option in added[1:]]
+            aic += [option.aic(combined.rows, self.k) for option in added[1:]]
         if len(options) == 1:
             return None
 
@@ -101,10 +101,10 @@ class Candidate(NamedTuple):
     node: Node
 
 
-def candidates(terms: Terms, upper: Terms, chosen: Sequence[int] | None = None) -> list[Candidate]:
-    """The terms of `upper` that are `chosen` or, by default, that can join `terms`."""
+def candidates(terms: Terms, upper: Terms) -> list[Candidate]:
+    """The terms of `upper` that can join `terms`."""
     keys, labels = scope.keys(upper), upper.labels
-    places = scope.addable(scope.keys(terms), keys) if chosen is None else chosen
+    places = scope.addable(scope.keys(terms), keys)
     return [Candidate(labels[each], keys[each], update.product(upper, upper.terms[each])) for each in places]
 
 
@@ -114,8 +114,8 @@ def joined(
     """One model holds all the candidates, so that each is judged on the same rows."""
     everything = update.extended(terms, [each.node for each in joining])
     layout = neighbours.layout(everything)
-    if layout.count < count:
-        warn(f"the terms to add are compared on the {layout.count:,} of {count:,} rows that are complete in them all.")
+    if layout.rows < count:
+        warn(f"the terms to add are compared on the {layout.rows:,} of {count:,} rows that are complete in them all.")
     place = {key: position for position, key in enumerate(scope.keys(everything))}
     labels = [prefix + each.label for each in joining]
     return layout, single_terms.additions(layout, [place[each.key] for each in joining], labels, tol)

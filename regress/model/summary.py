@@ -39,10 +39,10 @@ class Summarising(Inference):
         <BLANKLINE>
         """
         style = checked_style(digits, signif_stars, width, fancy_quotes)
-        return Summary(self._figures(self._fit.request.call, flag("correlation", correlation), vcov), style)
+        return Summary(self._figures(flag("correlation", correlation), vcov), style)
 
     @np.errstate(all="ignore")
-    def _figures(self, call: str, correlation: bool, vcov: Vcov = None) -> SummaryFigures:
+    def _figures(self, correlation: bool, vcov: Vcov) -> SummaryFigures:
         solution, observations, df = self._solution, self._observations, self.df_residual
         covariance = self._covariance(vcov)
         errors = covariance.standard_errors()
@@ -57,7 +57,7 @@ class Summarising(Inference):
         elif df and solution.residual_norm < 1e-15 * norm(solution.effects):
             warn("the fit is perfect but for rounding, so its standard errors and tests mean nothing.")
         return SummaryFigures(
-            call,
+            self._fit.request.call,
             self._design.names,
             (~solution.kept).tolist(),
             [solution.estimates.tolist(), errors.tolist(), t.tolist(), p.tolist()],

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.core.clusters import Keys, crossings
 from regress.core.rows import Rows
 from regress.errors import RegressError, held_warnings
@@ -16,7 +17,7 @@ from regress.language.deparse import deparse
 from regress.language.evaluator import evaluate
 from regress.language.memory import Facts
 from regress.language.tree import Node
-from regress.language.values import Array, Numbers
+from regress.language.values import Numbers
 from regress.model.clusters import check_clustered, sliced
 from regress.model.estimation import Fit
 from regress.partitions.learning import PartMemory, learnt

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regress.core.cross_products import _gram
+from regress.arrays import Array
+from regress.core.cross_products import block_gram
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, held_warnings, warn
 from regress.formula import refusals
@@ -18,7 +19,7 @@ from regress.formula.frame import ModelFrame
 from regress.formula.terms import Terms
 from regress.language.evaluator import evaluate
 from regress.language.tree import Node
-from regress.language.values import Array, Factor, Numbers, Value
+from regress.language.values import Factor, Numbers, Value
 from regress.model.absent import Totals
 from regress.model.estimation import Fit, solved
 from regress.model.source import Source
@@ -133,7 +134,7 @@ def _grams(design: Design, frame: ModelFrame, workspace: Workspace) -> Array:
     response = frame.values[0]
     assert isinstance(response, Numbers)
     responses = range(math.prod(response.values.shape[1:]))
-    return np.array([Part(design, frame, column, workspace, False).rows.reduce(_gram) for column in responses])
+    return np.array([Part(design, frame, column, workspace, False).rows.reduce(block_gram) for column in responses])
 
 
 def _merged(a: _Census, b: _Census) -> _Census:

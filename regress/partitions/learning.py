@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+from regress.arrays import Array
 from regress.errors import RegressError, held_warnings
 from regress.language.deparse import deparse
 from regress.language.evaluator import evaluate
 from regress.language.memory import Fact, Facts, Memory
 from regress.language.tree import Call, Node
-from regress.language.values import Array
 from regress.partitions import ranks
 from regress.partitions.passes import reduced
 from regress.partitions.reach import Reach, refusal

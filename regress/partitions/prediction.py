@@ -8,6 +8,7 @@ from numbers import Real
 from operator import itemgetter
 from typing import Any
 
+from regress.arrays import Array
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, held_warnings
 from regress.formula.frame import RowArguments
@@ -16,7 +17,6 @@ from regress.language.deparse import deparse
 from regress.language.memory import Facts
 from regress.language.parser import parse
 from regress.language.tree import Node, names_in, walk
-from regress.language.values import Array
 from regress.model.absent import AbsentObservations, Totals
 from regress.model.estimation import Fit
 from regress.model.observations import Observations

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from regress.arrays import Array
 from regress.data.columns import as_value
 from regress.data.tables import Table
 from regress.data.workspace import Workspace
@@ -16,7 +17,7 @@ from regress.errors import RegressError
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.tree import Name
-from regress.language.values import Array, Factor, Numbers, Value
+from regress.language.values import Factor, Numbers, Value
 from regress.partitions.passes import reduced
 from regress.partitions.workspace import PartitionedWorkspace
 
@@ -91,9 +92,9 @@ def _common(name: str, a: Any, b: Any) -> Any:
     if isinstance(a, pd.CategoricalDtype) and isinstance(b, pd.CategoricalDtype):
         return pd.CategoricalDtype(_united(name, a.categories, b.categories, a.ordered), a.ordered)
     kinds = {each.kind if isinstance(each, Numbers) else "text" for each in (a, b)}
-    if len(kinds) == 1 and type(a) is type(b) and getattr(a, "zone", None) == getattr(b, "zone", None):
+    if len(kinds) == 1 and type(a) is type(b) and getattr(a, "clock", None) == getattr(b, "clock", None):
         return a
-    if kinds == _MOMENTS and a.zone == b.zone:
+    if kinds == _MOMENTS and a.clock == b.clock:
         return a if a.kind == "time" else b
     if kinds & {*_MOMENTS, "duration"}:
         raise RegressError(f"{name} holds one kind of dates or times in some partitions, and not in others.")

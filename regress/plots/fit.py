@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.plots import marks
 from regress.plots.canvas import COLOURS, GREY, add_legend, axes_for, describe, name_ticks
 
@@ -67,10 +67,10 @@ def draw_fit(scatter: Scatter, ax: Any) -> Any:
 def _on_calendar(scatter: Scatter, ax: Any) -> Scatter:
     from matplotlib import dates
 
-    locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
-    formatter = dates.ConciseDateFormatter(locator)  # type: ignore[no-untyped-call]
+    locator = dates.AutoDateLocator()
+    formatter = dates.ConciseDateFormatter(locator)
     ax.xaxis.set(major_locator=locator, major_formatter=formatter)
-    origin = dates.date2num(np.datetime64("1970-01-01"))  # type: ignore[no-untyped-call]
+    origin = dates.date2num(np.datetime64("1970-01-01"))
     return scatter._replace(x=scatter.x + origin, curves=[each._replace(x=each.x + origin) for each in scatter.curves])
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.plots.canvas import BLUE, GREY, LITERAL, RED, add_legend, axes_for, describe, wrapped
 from regress.printer.numbers import format_number, format_p_value
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.plots.canvas import BLUE, GREY, LITERAL, wrapped
 
 # More points than this would hide one another.

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.plots import marks
 from regress.plots.canvas import GREY, LITERAL, RED, axes_for, describe, name_ticks, wrapped
 

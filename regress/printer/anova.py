@@ -14,31 +14,31 @@ from regress.printer.coefficients import (
 )
 from regress.printer.export import Table
 from regress.printer.numbers import format_numbers
-from regress.printer.rounding import Numbers, zapsmall
+from regress.printer.rounding import Floats, zapsmall
 from regress.printer.style import Style
 
 _DIGITS = 5
 
 
-def anova_text(heading: Sequence[str], rows: Sequence[str], columns: Mapping[str, Numbers], style: Style) -> str:
+def anova_text(heading: Sequence[str], rows: Sequence[str], columns: Mapping[str, Floats], style: Style) -> str:
     """The heading, a line for each item, and the table."""
     cells = _cells(columns, style.digits or _DIGITS, keep_small=False)
     return "\n".join([*heading, starred_text(rows, list(columns), cells, _p_values(columns), style)])
 
 
-def anova_table(heading: Sequence[str], rows: Sequence[str], columns: Mapping[str, Numbers], style: Style) -> Table:
+def anova_table(heading: Sequence[str], rows: Sequence[str], columns: Mapping[str, Floats], style: Style) -> Table:
     """The table for export. The heading's first line is the caption, and the others are notes."""
     caption, *notes = [line for line in "\n".join(heading).split("\n") if line.strip()] or [""]
     cells = _cells(columns, style.digits or _DIGITS, keep_small=True)
     return starred_table(rows, list(columns), cells, _p_values(columns), style, notes, caption)
 
 
-def _p_values(columns: Mapping[str, Numbers]) -> Numbers:
+def _p_values(columns: Mapping[str, Floats]) -> Floats:
     last = list(columns)[-1]
     return columns[last] if last.startswith(("Pr(", "P(")) else []
 
 
-def _cells(columns: Mapping[str, Numbers], digits: int, keep_small: bool) -> list[list[str]]:
+def _cells(columns: Mapping[str, Floats], digits: int, keep_small: bool) -> list[list[str]]:
     """R shows a tiny statistic, or a sum of squares tiny beside the others, as zero; `keep_small` shows its value."""
     p_values = _p_values(columns)
     names = list(columns)[:-1] if p_values else list(columns)

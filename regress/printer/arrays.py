@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from regress.printer.numbers import format_numbers
-from regress.printer.rounding import Numbers
 from regress.printer.strings import justified
 
 
@@ -39,7 +38,8 @@ def matrix_text(
 
     Columns that don't fit go into further blocks, each with the row names again.
     """
-    labels, label_width = justified(["", *rows], right=False)
+    # With no rows, R still leaves room for the label "[1,]".
+    labels, label_width = justified(["" if len(rows) else " " * 4, *rows], right=False)
     blocks = [[labels]]
     used = label_width
     for name, column in zip(header, columns, strict=True):
@@ -51,32 +51,6 @@ def matrix_text(
         blocks[-1].append(cells)
     join = (" " * gap).join
     return "\n".join(["\n".join(map(join, zip(*block, strict=True))) for block in blocks])
-
-
-def numeric_matrix_text(
-    rows: Sequence[str], header: Sequence[str], columns: Sequence[Numbers], digits: int = 7, width: int = 80
-) -> str:
-    """R's `print` of a numeric matrix, in which each column has its own notation.
-
-    >>> print(numeric_matrix_text(["a", "b"], ["diff", "p adj"], [[1.5, -20.0], [1e-9, None]]))
-       diff p adj
-    a   1.5 1e-09
-    b -20.0    NA
-    """
-    return matrix_text(rows, header, [format_numbers(column, digits) for column in columns], width)
-
-
-def frame_text(
-    rows: Sequence[str], header: Sequence[str], columns: Sequence[Sequence[Any]], digits: int = 7, width: int = 80
-) -> str:
-    """R's `print` of a data frame with at least one row.
-
-    >>> print(frame_text(["1", "2"], ["n", "inf", "hat"], [[100000, 2], ["*", ""], [0.25, 0.5]]))
-           n inf  hat
-    1 100000   * 0.25
-    2      2     0.50
-    """
-    return matrix_text(rows, header, [format_column(column, digits) for column in columns], width)
 
 
 def format_column(column: Sequence[Any], digits: int = 7) -> list[str]:

@@ -10,7 +10,7 @@ from math import floor, inf, log10
 from regress.printer.arrays import matrix_text
 from regress.printer.export import Table
 from regress.printer.numbers import format_numbers, format_p_values
-from regress.printer.rounding import Numbers, rounded
+from regress.printer.rounding import Floats, rounded
 from regress.printer.strings import wrapped
 from regress.printer.style import Style
 
@@ -28,7 +28,7 @@ def stars(p_value: float | None) -> str:
     return "" if p_value is None or p_value != p_value else _STARS[bisect_left(_LEVELS, p_value)]
 
 
-def coefficient_cells(columns: Sequence[Numbers], digits: int, keep_small: bool = False) -> list[list[str]]:
+def coefficient_cells(columns: Sequence[Floats], digits: int, keep_small: bool = False) -> list[list[str]]:
     """The cells for columns of estimates, standard errors, t values and p-values.
 
     R lets a tiny t value round to zero; `keep_small` shows its value.
@@ -45,7 +45,7 @@ def coefficient_cells(columns: Sequence[Numbers], digits: int, keep_small: bool 
     return cells
 
 
-def _estimate_cells(values: Numbers, digits: int) -> list[str]:
+def _estimate_cells(values: Floats, digits: int) -> list[str]:
     """Estimates and their errors share the decimals that give the smallest of them `digits` digits."""
     sizes = [abs(value) for value in values if value is not None and -inf < value < inf]
     if not sizes:
@@ -58,17 +58,17 @@ def _test_digits(digits: int) -> int:
     return max(1, min(5, digits - 1))
 
 
-def statistic_cells(values: Numbers, digits: int) -> list[str]:
+def statistic_cells(values: Floats, digits: int) -> list[str]:
     """The cells of test statistics."""
     return format_numbers(rounded(values, _test_digits(digits)), digits)
 
 
-def p_value_cells(values: Numbers, digits: int) -> list[str]:
+def p_value_cells(values: Floats, digits: int) -> list[str]:
     """The cells of p-values."""
     return format_p_values(values, _test_digits(digits))
 
 
-def restore_small(cells: list[list[str]], columns: Sequence[Numbers], digits: int) -> None:
+def restore_small(cells: list[list[str]], columns: Sequence[Floats], digits: int) -> None:
     """Rewrite the cells that read as zero although their values are not, in a notation of their own."""
     lost = [
         (texts, row, value)
@@ -82,7 +82,7 @@ def restore_small(cells: list[list[str]], columns: Sequence[Numbers], digits: in
             texts[row] = text
 
 
-def mark_missing(cells: list[list[str]], columns: Sequence[Numbers], missing: str) -> None:
+def mark_missing(cells: list[list[str]], columns: Sequence[Floats], missing: str) -> None:
     """Write `missing` in the cells of NA, and `NaN` in those of NaN."""
     for texts, values in zip(cells, columns, strict=True):
         for row, value in enumerate(values):
@@ -92,7 +92,7 @@ def mark_missing(cells: list[list[str]], columns: Sequence[Numbers], missing: st
                 texts[row] = "NaN"
 
 
-def _star_column(p_values: Numbers, style: Style) -> list[str]:
+def _star_column(p_values: Floats, style: Style) -> list[str]:
     """The stars, or no column at all if nothing is significant at 10%."""
     if style.signif_stars and any(p is not None and p < _LEVELS[-1] for p in p_values):
         return list(map(stars, p_values))
@@ -100,7 +100,7 @@ def _star_column(p_values: Numbers, style: Style) -> list[str]:
 
 
 def starred_text(
-    rows: Sequence[str], header: Sequence[str], cells: list[list[str]], p_values: Numbers, style: Style
+    rows: Sequence[str], header: Sequence[str], cells: list[list[str]], p_values: Floats, style: Style
 ) -> str:
     """The cells as R prints them, with stars and their legend where the p-values call for them."""
     marks = _star_column(p_values, style)
@@ -115,7 +115,7 @@ def starred_table(
     rows: Sequence[str],
     header: Sequence[str],
     cells: list[list[str]],
-    p_values: Numbers,
+    p_values: Floats,
     style: Style,
     notes: Sequence[str] = (),
     caption: str = "",

@@ -6,20 +6,20 @@ from collections.abc import Sequence
 
 from regress.printer.arrays import matrix_text, vector_text
 from regress.printer.numbers import format_numbers
-from regress.printer.rounding import Numbers
+from regress.printer.rounding import Floats
 from regress.printer.style import Style
 
 _DIGITS = 4
 
 
-def model_text(call: str, names: Sequence[str], coefficients: Numbers, style: Style) -> str:
+def model_text(call: str, names: Sequence[str], coefficients: Floats, style: Style) -> str:
     """The call and the coefficients of one response."""
     cells = format_numbers(coefficients, style.digits or _DIGITS)
     return _framed(call, vector_text(names, cells, style.width, gap=2))
 
 
 def several_text(
-    call: str, names: Sequence[str], responses: Sequence[str], columns: Sequence[Numbers], style: Style
+    call: str, names: Sequence[str], responses: Sequence[str], columns: Sequence[Floats], style: Style
 ) -> str:
     """The call and a column of coefficients for each response."""
     if not names:

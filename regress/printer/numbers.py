@@ -6,12 +6,12 @@ import sys
 from functools import cache
 from math import floor, inf, isfinite, log10
 
-from regress.printer.rounding import Numbers
+from regress.printer.rounding import Floats
 
 _SMALLEST_P = sys.float_info.epsilon
 
 
-def format_numbers(values: Numbers, digits: int = 7, min_decimals: int = 0) -> list[str]:
+def format_numbers(values: Floats, digits: int = 7, min_decimals: int = 0) -> list[str]:
     """R's `format(values, digits=, nsmall=)`: one width and one notation for all the values.
 
     >>> format_numbers([1.5, -20.25, None], 3)
@@ -88,7 +88,7 @@ def _notation(finite: list[float], digits: int, min_decimals: int) -> tuple[int,
     return whole + (decimals + 1 if decimals else 0), f".{decimals}f"
 
 
-def format_p_values(values: Numbers, digits: int) -> list[str]:
+def format_p_values(values: Floats, digits: int) -> list[str]:
     """R's `format.pval(values, digits=)`.
 
     Ordinary and small values are formatted as two groups, and those under the machine's epsilon become a bound.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import floor, frexp, isfinite, log10
 
-Numbers = Sequence[float | None]
+Floats = Sequence[float | None]
 
 _LARGEST_POWER = 308
 
@@ -22,7 +22,7 @@ def _powers_of_ten() -> list[float]:
 _TENS = _powers_of_ten()
 
 
-def rounded(values: Numbers, decimals: int) -> list[float | None]:
+def rounded(values: Floats, decimals: int) -> list[float | None]:
     """R's `round(values, decimals)`, for `decimals` of 0 or more.
 
     Of the two neighbours with that many decimals, R takes the nearer as measured in floating point, and the even
@@ -62,7 +62,7 @@ def signif(value: float, digits: int) -> float:
     return round(value * scale) / scale if shift > 0 else round(value / scale) * scale
 
 
-def zapsmall(values: Numbers, digits: int) -> list[float | None]:
+def zapsmall(values: Floats, digits: int) -> list[float | None]:
     """R's `zapsmall(values, digits)`: round so that the largest value keeps about `digits` digits."""
     largest = max([abs(value) for value in values if value is not None and value == value], default=0)
     return rounded(values, floor(max(0, digits - log10(largest)) + 0.5) if largest else digits)

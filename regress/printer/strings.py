@@ -44,15 +44,15 @@ def _character_width(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
-def justified(texts: Sequence[str], right: bool, at_least: int = 0) -> tuple[list[str], int]:
+def justified(texts: Sequence[str], right: bool) -> tuple[list[str], int]:
     """The texts, escaped and padded to one display width, and that width."""
     texts = escaped(texts)
     pad = str.rjust if right else str.ljust
     if "".join(texts).isascii():
-        width = max([at_least, *map(len, texts)])
+        width = max(map(len, texts), default=0)
         return [pad(text, width) for text in texts], width
     widths = list(map(display_width, texts))
-    width = max(at_least, *widths)
+    width = max(widths)
     return [pad(text, width + len(text) - own) for text, own in zip(texts, widths, strict=True)], width
 
 

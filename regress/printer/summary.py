@@ -9,7 +9,7 @@ from regress.printer.arrays import matrix_text, vector_text
 from regress.printer.coefficients import HEADER, coefficient_cells, starred_table, starred_text
 from regress.printer.export import Table
 from regress.printer.numbers import format_c, format_count, format_number, format_numbers, format_p_value
-from regress.printer.rounding import Numbers, rounded, signif, zapsmall
+from regress.printer.rounding import Floats, rounded, signif, zapsmall
 from regress.printer.style import Style
 
 _DIGITS = 4
@@ -79,7 +79,7 @@ def _coefficients(figures: SummaryFigures, digits: int, style: Style) -> str:
     return f"{title}\n{table}" + (f"\nStandard errors: {figures.errors}" if figures.errors else "")
 
 
-def _with_aliased_rows(figures: SummaryFigures) -> Sequence[Numbers]:
+def _with_aliased_rows(figures: SummaryFigures) -> Sequence[Floats]:
     if True not in figures.aliased:
         return figures.columns
     return [[None if aliased else next(values) for aliased in figures.aliased] for values in map(iter, figures.columns)]

@@ -9,7 +9,7 @@ from regress.language.deparse import name_text
 from regress.printer.arrays import matrix_text
 from regress.printer.export import Table
 from regress.printer.numbers import format_number, format_numbers
-from regress.printer.rounding import Numbers, rounded
+from regress.printer.rounding import Floats, rounded
 
 HEADER = ("diff", "lwr", "upr", "p adj")
 _TITLE = "Tukey multiple comparisons of means"
@@ -21,7 +21,7 @@ class Comparisons(NamedTuple):
 
     term: str
     pairs: Sequence[str]
-    columns: Sequence[Numbers]
+    columns: Sequence[Floats]
 
 
 def tukey_text(call: str, level: float, tables: Sequence[Comparisons]) -> str:

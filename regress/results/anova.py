@@ -8,7 +8,7 @@ import pandas as pd
 
 from regress.printer.anova import anova_table, anova_text
 from regress.printer.export import Table
-from regress.printer.rounding import Numbers
+from regress.printer.rounding import Floats
 from regress.printer.style import DEFAULT, Style
 from regress.results.report import Report
 
@@ -23,7 +23,7 @@ class Anova(Report):
     """
 
     def __init__(
-        self, heading: Sequence[str], rows: Sequence[str], columns: Mapping[str, Numbers], style: Style = DEFAULT
+        self, heading: Sequence[str], rows: Sequence[str], columns: Mapping[str, Floats], style: Style = DEFAULT
     ) -> None:
         self._heading = heading
         self._rows = rows

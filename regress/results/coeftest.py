@@ -8,7 +8,7 @@ import pandas as pd
 
 from regress.printer.coefficients import HEADER, coefficient_cells, starred_table, starred_text
 from regress.printer.export import Table
-from regress.printer.rounding import Numbers
+from regress.printer.rounding import Floats
 from regress.printer.style import DEFAULT, Style
 from regress.results.report import Report
 
@@ -24,7 +24,7 @@ class CoefTest(Report):
     x       2.0         0.5      4.0     0.004
     """
 
-    def __init__(self, names: Sequence[str], columns: Sequence[Numbers], style: Style = DEFAULT) -> None:
+    def __init__(self, names: Sequence[str], columns: Sequence[Floats], style: Style = DEFAULT) -> None:
         self._names = names
         self._columns = columns
         self._style = style

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from regress.core.arithmetic import Array
+from regress.arrays import Array
 from regress.printer.abbreviation import syntactic
 from regress.printer.arrays import matrix_text
 from regress.printer.export import Table

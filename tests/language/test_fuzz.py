@@ -65,7 +65,7 @@ def test_reach_is_truthful():
             assert strings(part) == strings(expected), text
             assert whole.text or list(part.levels) == list(whole.levels), text
         else:
-            assert (part.kind, part.zone) == (whole.kind, whole.zone), text
+            assert (part.kind, part.clock) == (whole.kind, whole.clock), text
             np.testing.assert_allclose(part.values, expected.values, 1e-12, 1e-14, err_msg=text)
         checked += 1
     assert checked > 500

@@ -89,3 +89,13 @@ def test_the_unit_of_each_date():
 
 def test_exports_keep_levels_as_text():
     assert "<b>" not in fit("y ~ g", {"y": [1, 2, 4, 3], "g": ["<b>", "a"] * 2}).explain().to_html()
+
+
+@pytest.mark.parametrize(
+    ("right", "unit"),
+    [("wait", "day"), ("I(end - start)", "hour"), ("difftime(end, start, units = 'weeks')", "week")],
+)
+def test_a_duration_is_explained_in_its_own_unit(right, unit):
+    wait, start = pd.to_timedelta([1, 2, 4, 9], "h"), pd.Timestamp("2020-01-01 08:00")
+    model = fit(f"y ~ {right}", pd.DataFrame({"y": [1, 3, 2, 5], "wait": wait, "start": start, "end": start + wait}))
+    assert said(model).iloc[-1].endswith(f"is a duration, counted in {unit}s: its slope is per {unit}.")

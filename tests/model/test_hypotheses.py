@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from regress import RegressError, fit
+from regress.core.inflation import inflations
 
 R = json.loads(Path(__file__).with_name("companions.json").read_text())
 SEVERAL = ["(Intercept) + 1 = 2 * wt:hp", "factor(cyl)6 = factor(cyl)8", "-0.5 I(qsec^2)"]
@@ -67,10 +68,14 @@ def test_tukey_leaves_out_an_aliased_factor(mtcars):
         model.tukey_hsd("factor(cyl > 4)")
 
 
+def inflations_of(model):
+    return inflations(model._solution, model._design.spans, intercept=True)
+
+
 def test_vif(m, aliased, mtcars):
     assert_allclose(m.vif(), R["vif"])
-    assert fit("mpg ~ factor(cyl)", mtcars)._inflations[0] == pytest.approx((1, 2, 1))
-    assert aliased._inflations[1] == (math.inf, 0, math.inf)
+    assert inflations_of(fit("mpg ~ factor(cyl)", mtcars))[0] == pytest.approx((1, 2, 1))
+    assert inflations_of(aliased)[1] == (math.inf, 0, math.inf)
     with pytest.raises(RegressError, match="infinite"):
         aliased.vif()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from regress.printer.arrays import frame_text, numeric_matrix_text
+from regress.printer.arrays import format_column, matrix_text
 from regress.printer.model import model_text, several_text
 from regress.printer.numbers import format_c, format_number, format_numbers, format_p_value, format_p_values
 from regress.printer.rounding import rounded, signif, zapsmall
@@ -17,6 +17,10 @@ from regress.results.coeftest import CoefTest
 from regress.results.htest import HTest
 
 RECORDED = Path(os.environ.get("REGRESS_RECORDED", Path(__file__).with_name("recorded.jsonl")))
+
+
+def matrix(case, cells, columns):
+    return matrix_text(case.rows, case.header, [cells(each, case.style.digits) for each in columns], case.style.width)
 
 
 def floats(texts):
@@ -59,8 +63,8 @@ OURS = {
     "zapsmall": lambda c: format_numbers(zapsmall(c.x, c.digits)),
     "format_c": lambda c: format_c(c.x[0], c.digits),
     "p_values": lambda c: format_p_values(c.x, c.digits) if len(c.x) > 1 else [format_p_value(c.x[0], c.digits)],
-    "matrix": lambda c: numeric_matrix_text(c.rows, c.header, c.columns, c.style.digits, c.style.width),
-    "frame": lambda c: frame_text(c.rows, c.header, [c.x, *c.others], c.style.digits, c.style.width),
+    "matrix": lambda c: matrix(c, format_numbers, c.columns),
+    "frame": lambda c: matrix(c, format_column, [c.x, *c.others]),
     "model": lambda c: model_text(c.call, c.names, c.x, c.style),
     "several": lambda c: several_text(c.call, c.names, c.responses, c.columns, c.style),
     "summary": summary,

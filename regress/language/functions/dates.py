@@ -50,7 +50,7 @@ def as_moment(strings: Factor, kind: Kind, zone: str | None = None, pattern: str
     naive = pd.DatetimeIndex([clock and clock.replace(tzinfo=None) for clock in clocks], dtype="datetime64[s]")
     placed = naive.tz_localize(_zone(zone), ambiguous=np.ones(len(naive), dtype=bool), nonexistent="shift_forward")
     counts = np.where(naive.isna(), math.nan, placed.as_unit("s").asi8)
-    return Numbers(strings.spread(counts // DAY if kind == "date" else counts), kind, zone=zone)
+    return Numbers(strings.spread(counts // DAY if kind == "date" else counts), kind, clock=zone)
 
 
 def as_date(x: Value, format: Value | None = None, origin: Value | None = None) -> Value:
@@ -67,7 +67,7 @@ def as_time(x: Value, tz: Value | None = None, format: Value | None = None) -> V
     if isinstance(x, Factor):
         return as_moment(x, "time", zone, None if format is None else word(format, "format"))
     _zone(zone)
-    return Numbers(x.values * DAY if x.kind == "date" else x.values, "time", zone=zone or x.zone)
+    return Numbers(x.values * DAY if x.kind == "date" else x.values, "time", clock=zone or x.clock)
 
 
 def elapsed(site: Site, time1: Value, time2: Value, tz: Value | None = None, units: Value | None = None) -> Value:
@@ -79,4 +79,4 @@ def elapsed(site: Site, time1: Value, time2: Value, tz: Value | None = None, uni
         # A fact called "type" carries over to new rows, so a prediction counts in the unit of the fit.
         least = site.learn("type", lambda: float(np.fmin.reduce(np.abs(gaps), None, initial=math.inf)), min)
         unit = next((name for name in ("days", "hours", "mins") if UNITS[name] <= least < math.inf), "secs")
-    return Numbers(gaps / UNITS[unit], "duration", zone=None if unit == "days" else unit)
+    return Numbers(gaps / UNITS[unit], "duration", clock=None if unit == "days" else unit)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.language.functions.factors import as_factor
 from regress.language.memory import Site
-from regress.language.values import Array, Factor, Misuse, Numbers, Value, distinct_numbers, flag, vector, word
+from regress.language.values import Factor, Misuse, Numbers, Value, distinct_numbers, flag, vector, word
 
 
 def _mean(values: Array) -> float:

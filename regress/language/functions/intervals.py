@@ -7,22 +7,12 @@ import math
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.errors import listing
 from regress.language.deparse import number_text
 from regress.language.functions.summaries import extremes_of, present
 from regress.language.memory import Site
-from regress.language.values import (
-    Array,
-    Factor,
-    Misuse,
-    Numbers,
-    Value,
-    flag,
-    relabelled,
-    strings,
-    vector,
-    whole,
-)
+from regress.language.values import Factor, Misuse, Numbers, Value, flag, relabelled, strings, vector, whole
 
 
 def _breaks(site: Site, values: Array, breaks: Value) -> Array:

@@ -7,25 +7,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.language.functions.vectors import without_factors
 from regress.language.indexing import table_matrix
 from regress.language.memory import Site
 from regress.language.recycling import recycled
 from regress.language.scope import Scope
-from regress.language.values import (
-    Array,
-    Kind,
-    Misuse,
-    Numbers,
-    Value,
-    as_text,
-    flag,
-    logical,
-    numeric,
-    scalar,
-    vector,
-    whole,
-)
+from regress.language.values import Kind, Misuse, Numbers, Value, as_text, flag, logical, numeric, scalar, vector, whole
 
 
 def bind_columns(site: Site, *parts: Value) -> Value:

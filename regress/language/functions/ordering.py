@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.errors import choice
 from regress.language.collation import sort_key
 from regress.language.functions.conversions import as_numeric
 from regress.language.functions.vectors import combine
 from regress.language.memory import Site
 from regress.language.values import (
-    Array,
     Factor,
     Misuse,
     Numbers,

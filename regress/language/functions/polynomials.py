@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.language.contrasts import numbered
 from regress.language.functions.summaries import extremes_of, mean_of
 from regress.language.memory import Site
-from regress.language.values import Array, Misuse, Numbers, Value, flag, numeric, whole
+from regress.language.values import Misuse, Numbers, Value, flag, numeric, whole
 
 _MOST_ORTHOGONAL_DEGREE = 100
 _MOST_VARIABLES = 100

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.errors import warn
 from regress.language.contrasts import numbered
 from regress.language.functions.summaries import extremes_of, present, quantiles_of
 from regress.language.memory import Site
-from regress.language.values import Array, Misuse, Numbers, Value, flag, vector, whole
+from regress.language.values import Misuse, Numbers, Value, flag, vector, whole
 
 _MOST_DEGREE = 100
 _MOST_COLUMNS = 2000

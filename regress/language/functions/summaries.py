@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
+from regress.arrays import Array
+from regress.core.arithmetic import norm
+from regress.core.quantiles import quantiles
 from regress.language.memory import Site
-from regress.language.values import Array, Misuse, Numbers, Value, flag, number, numeric, scalar, vector, whole
-
-# A quantile of each type falls at np + a + bp.
-_SHIFTS = {1: (0, 0), 2: (0, 0), 3: (-0.5, 0), 4: (0, 0), 5: (0.5, 0), 6: (0, 1), 8: (1 / 3, 1 / 3), 9: (3 / 8, 1 / 4)}
+from regress.language.values import Misuse, Numbers, Value, flag, number, numeric, scalar, vector, whole
 
 
 def _values(x: Value, na_rm: Value | None) -> Array:
@@ -28,7 +29,7 @@ def _like(x: Value, values: Sequence[float]) -> Numbers:
     """A summary of dates is a date."""
     numbers = numeric(x)
     return Numbers(
-        np.array(values), "double" if numbers.kind in ("integer", "logical") else numbers.kind, zone=numbers.zone
+        np.array(values), "double" if numbers.kind in ("integer", "logical") else numbers.kind, clock=numbers.clock
     )
 
 
@@ -57,14 +58,12 @@ def _sum_of_deviations(values: Array, centre: float) -> float:
 
 def spread_of(site: Site, deviations: Array, fewest: int = 2) -> float:
     """The root of the sum of squares over n - 1, safe from overflow."""
-    from scipy.linalg.blas import dnrm2
-
-    count, norm = site.learn(
+    count, size = site.learn(
         "spread",
-        lambda: (len(deviations), float(dnrm2(deviations)) if len(deviations) else 0.0),
+        lambda: (len(deviations), norm(deviations)),
         lambda a, b: (a[0] + b[0], math.hypot(a[1], b[1])),
     )
-    return norm / math.sqrt(max(count - 1, 1)) if count >= fewest else math.nan
+    return size / math.sqrt(max(count - 1, 1)) if count >= fewest else math.nan
 
 
 def extremes_of(site: Site, values: Array) -> tuple[float, float]:
@@ -80,25 +79,7 @@ def quantiles_of(site: Site, values: Array, probabilities: Sequence[float], type
     count, missing = site.total("count", lambda: [len(values), np.isnan(values).sum()])
     if missing or not count:
         return [math.nan] * len(probabilities)
-    places = [min(max(_place(count, probability, type), 1), count) for probability in probabilities]
-    ranks = [end(place) - 1 for place in places for end in (math.floor, math.ceil)]
-    found = site.order_statistics(values, ranks)
-    return [
-        low if low == high else (1 - place % 1) * low + place % 1 * high
-        for place, low, high in zip(places, found[::2], found[1::2], strict=True)
-    ]
-
-
-def _place(count: float, probability: float, type: int) -> float:
-    """Where a quantile falls among the sorted values, counted from 1."""
-    if type == 7:
-        return 1 + (count - 1) * probability
-    place = count * probability + _SHIFTS[type][0] + _SHIFTS[type][1] * probability
-    if exact := abs(place - round(place)) < 1e-15 * max(place, 1):
-        place = round(place)
-    if type > 3:
-        return place
-    return place + (0, 0.5, place % 2)[type - 1] if exact else math.ceil(place)
+    return quantiles(count, probabilities, partial(site.order_statistics, values), type)
 
 
 def mean(site: Site, x: Value, trim: Value | None = None, na_rm: Value | None = None) -> Value:

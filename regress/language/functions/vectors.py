@@ -7,23 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.language.functions.conversions import as_integer, as_logical
 from regress.language.functions.factors import interaction_of
 from regress.language.memory import Site
 from regress.language.tree import Constant
-from regress.language.values import (
-    Array,
-    Factor,
-    Kind,
-    Misuse,
-    Numbers,
-    Value,
-    as_text,
-    flat,
-    number,
-    vector,
-    whole,
-)
+from regress.language.values import Factor, Kind, Misuse, Numbers, Value, as_text, flat, number, vector, whole
 
 # How far short of a whole number of steps the end of a sequence may fall, and still be reached.
 _FUZZ = 1e-10
@@ -55,8 +44,8 @@ def combine(site: Site, *parts: Value) -> Value | None:
     numbers = [each for each in plain if isinstance(each, Numbers)]
     if len(numbers) == len(parts):
         kind = _common_kind(numbers)
-        zone = next((each.zone for each in numbers if each.kind == kind), None)
-        return Numbers(np.concatenate([vector(each) for each in numbers]), kind, zone=zone)
+        clock = next((each.clock for each in numbers if each.kind == kind), None)
+        return Numbers(np.concatenate([vector(each) for each in numbers]), kind, clock=clock)
     codes, levels = _common_codes(plain)
     ordered = all(isinstance(each, Factor) and each.ordered and list(each.levels) == levels for each in parts)
     return Factor(np.concatenate(codes), levels, ordered, text=not factors)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from regress.arrays import Array
 from regress.core import inference
-from regress.core.arithmetic import Array
 from regress.core.solution import Solution
 
 TIDY_COLUMNS = ("term", "estimate", "std.error", "statistic", "p.value")
