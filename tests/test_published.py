@@ -37,6 +37,21 @@ def test_update_reads_the_variables_that_it_names(mtcars):
     assert model.update(". ~ poly(wt, k)", data=mtcars).rank == 2
 
 
+def test_bptest_reads_the_model_that_it_names(mtcars):
+    model = fit("mpg ~ wt + hp", mtcars)
+    model = other = model.update(weights="1 / fitted(model)^2")  # noqa: F841
+    assert model.bptest("~ fitted(model)").statistic == model.bptest("~ fitted(other)").statistic
+
+
+def test_the_results_of_a_model_that_dropped_rows(classics):
+    air = classics["airquality"]
+    first = fit("Ozone ~ Wind", air)
+    with pytest.raises(RegressError, match='na_action="exclude"'):
+        fit("resid(first) ~ Temp", air)
+    first = first.update(na_action="exclude")
+    assert fit("resid(first) ~ Temp", air).nobs == 116
+
+
 def test_update_keeps_a_variable_that_the_caller_lacks(mtcars):
     model = fit("mpg ~ poly(wt, k)", mtcars, env={"k": 2})
     assert model.update(". ~ . + poly(hp, k)").rank == 5

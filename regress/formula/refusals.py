@@ -94,7 +94,9 @@ def check_shapes(
         name, source = sources[place]
         if len(value) != count:
             problem = f"{name} has {counted(len(value), 'value')}, but {sources[0][0]} has {count:,}."
-            raise _refusal(source, f"{problem} Each needs one for every row, before subset and missing values.")
+            of_model = any(word in problem for word in ("fitted", "resid"))
+            way = ' A model has results for its incomplete rows if fitted with na_action="exclude".' * of_model
+            raise _refusal(source, f"{problem} Each needs one for every row, before subset and missing values.{way}")
         if isinstance(value, Numbers):
             shape = value.values.shape
             if len(shape) == 2 and (not shape[1] or (place and place in numeric and shape[1] > 1)):

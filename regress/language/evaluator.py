@@ -95,7 +95,7 @@ class _Evaluator:
             if function in ("$", "[", "[["):
                 return self.selection(node)
             if function == "~":
-                raise Misuse("a formula has only one ~.")
+                raise Misuse("a formula has only one ~, and subset, weights and offset have none.")
             if supplied := self.scope.function(function):
                 return self.call_supplied(node, supplied)
             return self.counted(self.call(node))

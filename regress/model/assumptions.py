@@ -22,7 +22,7 @@ from regress.formula.frame import ModelFrame, RowArguments, model_frame
 from regress.formula.refusals import missing_in
 from regress.formula.terms import Terms, parse_formula, terms_of
 from regress.language.memory import MOST_COLUMNS, Memory
-from regress.language.tree import Call
+from regress.language.tree import Call, names_in
 from regress.language.values import Numbers
 from regress.model.fitted import Fitted
 from regress.model.observations import Observations
@@ -205,6 +205,7 @@ class Assumptions(Fitted):
         """The predictors of another formula, on the model's rows."""
         workspace = self._fit.source.reopened(Caller())
         formula = Call("~", (self._terms.variables[0], parse_formula(varformula, sides=1).arguments[1]))
+        workspace.forget(set(names_in(formula.arguments[1])) - set(names_in(formula.arguments[0])))
         terms = terms_of(formula, None if workspace.table is None else workspace.table.names)
         positions = self._observations.frame.positions()
         subset = None if positions is None else Numbers(positions.astype(float))

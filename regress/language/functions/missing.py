@@ -36,6 +36,11 @@ _ADVICE = {
     ("tapply", "table", "aggregate"): "For the figure of each row's group, write ave(x, g, FUN = var) or FUN = length.",
     ("get", "eval"): 'Put the name into the text, as in fit(f"y ~ {name}", data).',
     ("setdiff",): "To leave rows out, negate their positions, as in -c(1, 3). For values, write x[!x %in% y].",
+    ("grep",): "Write a condition, such as grepl(pattern, x) or !grepl(pattern, x).",
+    ("is.element",): "Write x %in% c(1, 2).",
+    ("apply", "sapply", "colMeans"): "Write rowMeans(cbind(a, b)), rowSums(cbind(a, b)) or mean(x).",
+    ("recode", "Recode"): "Write ifelse(test, yes, no), cut(x, breaks) or factor(x, labels = ...).",
+    ("with",): "Write the column's name, or d$name for a column of another frame.",
     ("unclass",): "For the codes of a factor, write as.integer(g).",
     ("outer",): "For powers, write poly(x, 3, raw = TRUE).",
     ("data.matrix", "model.matrix"): "Write the terms themselves, or as.matrix(d[, 2:4]) for columns of numbers.",
@@ -52,4 +57,4 @@ def complaint(name: str) -> str:
         if bare in names or last in names:
             return f"no function {name!r}. {advice}"
     hint = suggestion(last if last in FUNCTIONS else bare.removeprefix("np."), FUNCTIONS)
-    return f"no function {name!r}.{hint} To use one of your own, pass it in env."
+    return f"no function {name!r}.{hint} Work it out first and use its name, or pass a function in env."
