@@ -14,7 +14,7 @@ from regress.language.deparse import deparse, label
 from regress.language.memory import MOST_COLUMNS
 from regress.language.operators import GROUPING
 from regress.language.parser import parse
-from regress.language.tree import Call, Constant, Name, Node, Reserved, chain, is_call, names_in
+from regress.language.tree import Call, Constant, Name, Node, Reserved, chain, is_call, names_in, walk
 
 _SUMS = ("+", "-")
 _PRODUCTS = ("*", "/", ":", "%in%")
@@ -98,7 +98,8 @@ def terms_of(formula: Call, columns: Sequence[str] | None = None) -> Terms:
         if (not formula.source or "." in formula.source) and "." in names_in(right):
             if columns is None:
                 raise right.error("a dot stands for the other columns of the data, and no data were given.")
-            taken = set(names_in(response))
+            # R leaves out a column with the name of a function in the response, too.
+            taken = {*names_in(response), *(each.function for each in walk(response) if isinstance(each, Call))}
             others = [Name(name) for name in columns if name not in taken]
             right = with_dot(right, summed(others) if others else Constant(Reserved("NULL")))
             formula = Call("~", (response, right))

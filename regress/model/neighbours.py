@@ -27,9 +27,9 @@ class Neighbours:
         self._first, self._env = fit, env
         self._known = [_Known(fit)]
 
-    def fit(self, terms: Terms) -> Fit:
-        """A fit to the rows."""
-        request = self._first.request._replace(formula=terms.formula)
+    def fit(self, terms: Terms, **changes: Any) -> Fit:
+        """A fit to the rows, with any changes to the request."""
+        request = self._first.request._replace(formula=terms.formula, **changes)
         chosen = {name: each for name, each in request.contrasts.items() if {name, f"`{name}`"} & {*terms.names}}
         return estimate(request._replace(contrasts=chosen), self._first.source.reopened(self._env), terms)[0]
 
@@ -37,7 +37,7 @@ class Neighbours:
         for known in self._known:
             if layout := known.layout(terms):
                 return layout
-        fit = self.fit(terms)
+        fit = self.fit(terms, singular_ok=True)
         self._known = [_Known(fit), self._known[0]]
         return layout_of(fit)
 
