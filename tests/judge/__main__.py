@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from regress.formula import blocks
 from tests.judge.ask import CACHE, RECORDED, ask_r, record
 from tests.judge.cases import answerable, generate
 from tests.judge.compare import report, verdicts
@@ -29,6 +30,7 @@ def parse():
     add("--sample", type=int, default=8, help="how many questions a model gets beside the four that all get")
     add("--only", type=int, metavar="INDEX", help="one model: show whole differences, and save its data")
     add("--rows", type=int, help="give every model this many rows; 60000 reaches the large solver")
+    add("--large-solver", action="store_true", help="use the large solver however small the data")
     add("--corners", action="store_true", help="take the hand-picked models instead")
     add("--show", type=int, default=10, help="how many differences to print")
     add("--record", action="store_true", help=f"rewrite {RECORDED.name}")
@@ -57,6 +59,7 @@ def judged(options):
 def described(options, index, case, verdict):
     source = "--corners" if options.corners else f"--seed {options.seed}"
     rows = f" --rows {options.rows}" if options.rows else ""
+    rows += " --large-solver" * options.large_solver
     question = f" --question {verdict.question}" if verdict.question in QUESTIONS else ""
     body = report(case, verdict, most_lines=10 if options.only is None else None)
     return f"{COMMAND} {source}{rows} --only {index}{question}\n{textwrap.indent(body, '    ')}\n"
@@ -88,6 +91,8 @@ def main():
         record(cases := to_record())
         print(f"{len(cases)} models in {RECORDED.name}, {RECORDED.stat().st_size // 1000} KB")
         return 0
+    if options.large_solver:
+        blocks._MOST_DENSE_CELLS = 0
     outcomes, reasons, differences = Counter(), Counter(), defaultdict(list)
     for index, case, verdict in judged(options):
         outcomes[verdict.outcome] += 1

@@ -1,7 +1,8 @@
-# Rscript answer.R CASES.json ANSWERS.jsonl
+# Rscript answer.R helpers.R CASES.json ANSWERS.jsonl
 #
-# Writes a line for each case: {"refused"}, {"left_out"}, or {"facts", "answers"}.
+# Writes a line for each case: {"refused"}, {"left_out"}, or {"facts", "traits", "answers"}.
 # An answer is {"text"}, {"shape", ..., "values"}, {"failed"} or {"left_out"}.
+# A model's traits and an answer's "notes" are what the rules in departures.py go by.
 
 suppressPackageStartupMessages({
   library(splines); library(car); library(sandwich); library(lmtest); library(broom)
@@ -9,10 +10,14 @@ suppressPackageStartupMessages({
 options(useFancyQuotes = FALSE, width = 80, warn = -1, try.outFile = nullfile())
 icuSetCollate(locale = "en_US")
 paths <- commandArgs(trailingOnly = TRUE)
-batch <- jsonlite::read_json(paths[1], simplifyVector = TRUE, simplifyDataFrame = FALSE, simplifyMatrix = FALSE)
+batch <- jsonlite::read_json(paths[2], simplifyVector = TRUE, simplifyDataFrame = FALSE, simplifyMatrix = FALSE)
+
+source(paths[1])
 
 # ---- Leaving a question out ----
 
+notes <- character()
+note <- function(what) notes <<- union(notes, what)
 leave_out <- function(why) stop(errorCondition(why, class = "left_out"))
 needs <- function(holds) if (!holds) leave_out("does not apply to this model")
 
@@ -20,6 +25,7 @@ attempt <- function(expression) {
   # With these warnings R has paired up vectors of different lengths, and its numbers mean nothing.
   misaligned <- function(w) {
     if (grepl("not a multiple of|'newdata' had", conditionMessage(w))) leave_out("R misaligns the rows")
+    if (grepl("rows from a combined fit", conditionMessage(w))) note("fewer rows")
   }
   tryCatch(
     withCallingHandlers(suppressMessages(expression), warning = misaligned),
@@ -29,7 +35,7 @@ attempt <- function(expression) {
 
 check_model <- function(m) {
   frame <- model.frame(m)
-  weights <- if (is.null(m$weights)) rep(1, nrow(frame)) else m$weights
+  weights <- weights_of(m)
   response <- as.matrix(model.response(frame))[weights > 0, , drop = FALSE]
   if (nrow(response) > 1 && any(apply(response, 2, function(y) all(y == y[1])))) {
     leave_out("better than R: constant response")
@@ -38,72 +44,6 @@ check_model <- function(m) {
   x <- model.matrix(m) * sqrt(weights)
   kept <- function(tol) with(qr(x, tol = tol), pivot[seq_len(rank)])
   if (!identical(kept(m$qr$tol * 1.5), kept(m$qr$tol / 1.5))) leave_out("noise: a column is on the edge of tol")
-}
-
-# ---- Helpers that the questions call ----
-
-present <- function(x) { needs(length(x) > 0); x }
-last <- function(x) present(x)[length(x)]
-row_of <- function(...) t(unname(c(...)))
-htest <- function(test) row_of(test$statistic, test$p.value)
-by_term <- function(table) `rownames<-`(as.matrix(table[-1]), table$term)
-from_fitted <- function(table) table[match(".fitted", names(table)):ncol(table)]
-hypothesis <- function(m, text, ...) linearHypothesis(m, text, singular.ok = TRUE, ...)
-without <- function(m, term) eval.parent(bquote(update(m, .(as.formula(paste(". ~ . -", term))))))
-
-tukey <- function(m, factor, ...) {
-  needs(!is.na(factor))
-  TukeyHSD(aov(m), factor, ...)[[1]]
-}
-
-print_with <- function(x, ...) {
-  old <- options(...)
-  on.exit(options(old))
-  print(x)
-}
-
-# For questions whose cost in R, or whose text, grows quickly.
-small <- function(m, rows = Inf) {
-  needs(m$rank <= 15 && length(m$residuals) <= rows)
-  m
-}
-
-compared <- function(...) {
-  rows <- lapply(list(...), function(m) names(m$residuals))
-  if (length(unique(lengths(rows))) == 1 && length(unique(rows)) > 1) leave_out("better than R: different rows")
-  anova(...)
-}
-
-# A new row is estimable when its aliased columns are the same combination of the others as in the fit.
-estimable <- function(m, new) {
-  aliased <- is.na(as.matrix(m$coefficients)[, 1])
-  if (!any(aliased)) return(new)
-  terms <- delete.response(terms(m))
-  x <- model.matrix(terms, model.frame(terms, new, na.action = na.pass, xlev = m$xlevels), m$contrasts)
-  old <- model.matrix(m)[if (is.null(m$weights)) TRUE else m$weights > 0, , drop = FALSE]
-  combination <- qr.coef(qr(old[, !aliased, drop = FALSE], tol = 0), old[, aliased, drop = FALSE])
-  gap <- abs(x[, aliased, drop = FALSE] - x[, !aliased, drop = FALSE] %*% combination)
-  if (any(t(gap) > 1e-9 * apply(abs(old[, aliased, drop = FALSE]), 2, max), na.rm = TRUE)) {
-    leave_out("better than R: a prediction that cannot be estimated")
-  }
-  new
-}
-
-sums_of_squares <- function(m) {
-  table <- as.matrix(anova(m))[, 1:2, drop = FALSE]
-  needs(nrow(table) > 1)
-  parts <- rbind(Regression = colSums(table[-nrow(table), , drop = FALSE]), Residuals = table[nrow(table), ])
-  parts <- rbind(parts, Total = colSums(parts))
-  cbind(parts, `Mean Sq` = parts[, 2] / parts[, 1])
-}
-
-adjusted_first_term <- function(m) {
-  x <- model.matrix(m)
-  own <- attr(x, "assign") == 1
-  needs(any(own) && !all(own) && m$rank == ncol(x) && all(m$weights > 0) && !inherits(m$na.action, "exclude"))
-  y <- model.response(model.frame(m)) - if (is.null(m$offset)) 0 else m$offset
-  weights <- if (is.null(m$weights)) rep(1, nrow(x)) else m$weights
-  unname(lm.wfit(x[, !own, drop = FALSE], cbind(x[, own], y), weights)$residuals)
 }
 
 # ---- Asking ----
@@ -154,6 +94,20 @@ facts <- function(m) {
   )
 }
 
+traits <- function(m) I(names(which(c(
+  weights = !is.null(m$weights),
+  `zero weights` = any(m$weights == 0),
+  offset = !is.null(m$offset),
+  aliased = anyNA(m$coefficients),
+  `no intercept` = !attr(terms(m), "intercept"),
+  `rank under 2` = m$rank < 2,
+  `0 df` = m$df.residual == 0,
+  `1 df` = m$df.residual == 1,
+  `3 df or fewer` = m$df.residual <= 3,
+  `leverage 1` = m$rank > 0 && any(hat(m$qr) > 1 - 1e-10),
+  `exact fit` = sum(rooted(m, m$residuals)^2) <= 1e-26 * sum(rooted(m, m$fitted.values)^2)
+))))
+
 evaluate <- function(question, here) attempt({
   if (question$text) {
     list(text = paste0(capture.output(eval(question$call, here)), "\n", collapse = ""))
@@ -179,13 +133,15 @@ same <- function(a, b, question) {
 
 answer <- function(question, here, moved) {
   question$call <- str2lang(question$r)
+  notes <<- character()
   first <- evaluate(question, here)
+  noted <- if (length(notes)) list(notes = I(notes))
   if (is.null(first$text) && is.null(first$matrix)) return(first)
   if (any(grepl("matrix(c(", first$text, fixed = TRUE))) return(list(left_out = "the call shows a matrix"))
   for (other in moved[seq_len(1 + question$text)]) {
     if (!same(first, evaluate(question, other), question)) return(list(left_out = "noise: moves with the 12th digit"))
   }
-  if (question$text) first else thinned(first$matrix)
+  c(if (question$text) first else thinned(first$matrix), noted)
 }
 
 # Keeps evenly spaced rows and columns of a large matrix, the first and last among them.
@@ -210,7 +166,8 @@ judge <- function(case) {
   attempt({
     check_model(here$m)
     moved <- lapply(c(1, -1), function(direction) workspace(case, nudged(table, call, direction), call))
-    list(facts = lapply(facts(here$m), I), answers = lapply(case$questions, answer, here, moved))
+    answers <- lapply(case$questions, answer, here, moved)
+    list(facts = lapply(facts(here$m), I), traits = traits(here$m), answers = answers)
   })
 }
 
@@ -230,4 +187,4 @@ json <- function(x) {
   paste0("[", paste(cells, collapse = ","), "]")
 }
 
-writeLines(vapply(batch$cases, function(case) json(judge(case)), ""), paths[2])
+writeLines(vapply(batch$cases, function(case) json(judge(case)), ""), paths[3])

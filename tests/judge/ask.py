@@ -14,7 +14,7 @@ from tests.judge.cases import Case
 from tests.judge.grammar import ENVIRONMENT
 from tests.judge.questions import QUESTIONS
 
-SCRIPT = Path(__file__).with_name("answer.R")
+SCRIPTS = [Path(__file__).with_name(name) for name in ("answer.R", "helpers.R")]
 RECORDED = Path(__file__).with_name("recorded.json.xz")
 CACHE = Path(tempfile.gettempdir()) / "regress-judge"
 # Beside its relative tolerance, a number may be off by this share of its column's largest.
@@ -32,14 +32,15 @@ def ask_r(cases, most=(40, 12), cache=CACHE):
         "cases": [_request(case, key) for case, key in zip(cases, keys, strict=True)],
     }
     request = json.dumps(batch).encode()
-    path = cache / f"{hashlib.sha256(request + SCRIPT.read_bytes()).hexdigest()[:32]}.gz"
+    key = hashlib.sha256(b"".join([request, *(script.read_bytes() for script in SCRIPTS)]))
+    path = cache / f"{key.hexdigest()[:32]}.gz"
     if not path.exists():
         cache.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as folder:
             asked, answered = Path(folder, "cases.json"), Path(folder, "answers.jsonl")
             asked.write_bytes(request)
             environment = os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": "en", "OPENBLAS_NUM_THREADS": "1"}
-            subprocess.run(["Rscript", "--vanilla", SCRIPT, asked, answered], check=True, env=environment)
+            subprocess.run(["Rscript", "--vanilla", *SCRIPTS, asked, answered], check=True, env=environment)
             answered.write_bytes(gzip.compress(answered.read_bytes(), 1))
             answered.replace(path)
     return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]

@@ -1,7 +1,6 @@
 """Put a case's questions to `regress`, and hold its answers against R's."""
 
 import contextlib
-import difflib
 import io
 import re
 import traceback
@@ -10,10 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 import regress
-from tests.judge.ask import SHARE
+from tests.judge.departures import departure
+from tests.judge.evidence import Difference
+from tests.judge.faults import numbers_fault, text_fault
 from tests.judge.grammar import ENVIRONMENT
 from tests.judge.questions import QUESTIONS
 from tests.judge.tables import to_frame
@@ -40,7 +40,7 @@ def verdicts(case, reply):
     if error:
         return [Verdict("fit", "differed", _describe(error))]
     names = {"m": model, "data": data, "new": table.iloc[case.new], "htest": htest, "printed": printed}
-    return [_verdict(name, case, reply["answers"][name], names | reply["facts"]) for name in case.questions]
+    return [_verdict(name, case, reply, names | reply["facts"]) for name in case.questions]
 
 
 def fit_case(case, data):
@@ -61,7 +61,8 @@ def printed(action):
     return output.getvalue().removesuffix("\n")
 
 
-def _verdict(name, case, answer, names):
+def _verdict(name, case, reply, names):
+    answer = reply["answers"][name]
     if "left_out" in answer:
         return Verdict(name, "left out", answer["left_out"])
     question = QUESTIONS[name]
@@ -71,6 +72,20 @@ def _verdict(name, case, answer, names):
         return f"{value}\n" if question.text else value
 
     value, error = _attempt(ask)
+    verdict = _compared(name, value, error, answer)
+    if verdict.outcome == "differed" and isinstance(error, regress.RegressError | None):
+        signs = {*reply["traits"], *answer.get("notes", ())}
+        found = Difference(case, name, names, signs, answer, value, str(error or ""))
+        rule, trouble = _attempt(lambda: departure(found))
+        if rule:
+            return Verdict(name, "left out", f"rule: {rule}")
+        if trouble:
+            return verdict._replace(detail=f"{verdict.detail}\nand a rule failed: {trouble!r}")
+    return verdict
+
+
+def _compared(name, value, error, answer):
+    question = QUESTIONS[name]
     if "failed" in answer:
         if MUST_REFUSE.search(answer["failed"]):
             return _refusal(name, answer["failed"], error)
@@ -113,34 +128,6 @@ def _describe(error):
     ours = [frame for frame in frames if Path(regress.__file__).parent in Path(frame.filename).parents]
     place = f" at {Path(ours[-1].filename).name}:{ours[-1].lineno}" if ours else ""
     return f"{type(error).__name__}{place}: {error}"
-
-
-def text_fault(ours, theirs):
-    """A diff from R's text (-) to ours (+), with line ends marked; empty if they are equal."""
-    sides = ([f"{line}$" for line in text.split("\n")] for text in (theirs, ours))
-    return "\n".join(list(difflib.unified_diff(*sides, lineterm="", n=0))[2:])
-
-
-def numbers_fault(value, answer, question):
-    """What is wrong with the shape, the labels or the numbers; empty if nothing is."""
-    labelled = isinstance(value, pd.Series | pd.DataFrame)
-    if answer["rows"] and not labelled:
-        return f"a {type(value).__name__}, where R's answer has labels"
-    frame = pd.DataFrame(value)
-    if list(frame.shape) != answer["shape"]:
-        return f"shape {list(frame.shape)}, R has {answer['shape']}"
-    frame = frame.iloc[answer["at_rows"], answer["at_columns"]]
-    for axis, labels in (("rows", frame.index), ("columns", frame.columns)):
-        for ours, theirs in zip(labels, answer[axis], strict=False):
-            if str(ours) != theirs:
-                return f"label {ours!r} in the {axis}, R has {theirs!r}"
-    ours = frame.to_numpy(dtype=float, na_value=np.nan)
-    theirs = np.array(answer["values"], dtype=float).reshape(ours.shape)
-    # Below 1e-300 a p-value underflows, sooner in some libraries than in others.
-    allowed = SHARE * np.array(answer["largest"], dtype=float) + question.floor + 1e-300
-    wrong = np.argwhere(~np.isclose(ours, theirs, rtol=question.tolerance, atol=allowed, equal_nan=True))
-    lines = [f"[{frame.index[i]}, {frame.columns[j]}] is {ours[i, j]:.9g}, R has {theirs[i, j]:.9g}" for i, j in wrong]
-    return "\n".join(lines[:3] + [f"and {len(lines) - 3} more"] * (len(lines) > 3))
 
 
 def report(case, verdict, most_lines=None):

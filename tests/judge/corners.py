@@ -125,4 +125,12 @@ CORNERS = [
     corner("cars", "dist ~ speed + I(-speed)", singular_ok=False),
     corner("airquality", "Ozone ~ Temp", na_action="fail"),
     # Faults that were found.
+    corner("mtcars", "mpg ~ I(wt * .5 + 1L) + poly(hp, 2L)", "update_cross", "step_forward", "adjusted"),
+    corner("longley", "Employed ~ -1 + . - GNP", "drop1_f", "hypothesis"),
+    corner("airquality", "Wind ~ Ozone * factor(Month) + Solar.R + Day + offset(Ozone/50)", "predict_terms"),
+    corner("iris", "cbind(Sepal.Length, Sepal.Width) ~ ."),
+    corner("mtcars", "mpg ~ wt + ifelse(hp - 100 >= 0, 2, 0)", "hypothesis", "hypothesis_robust"),
+    corner("cars", "dist ~ 0 + offset(speed)", "coeftest"),
+    corner("mtcars", "mpg ~ I(2 * qsec)", "add1", singular_ok=False),
+    found(0, 25),
 ]

@@ -2,7 +2,7 @@
 
 Both sides know `m`, `data`, `new` (rows to predict), `coefs` (the names of the estimable coefficients),
 `term_labels` and `factors` (the terms that are one factor). <x> and <z> are spare numeric columns, and <g> and <h>
-spare grouping columns. The other helpers are in compare.py and answer.R.
+spare grouping columns. The other helpers are in compare.py and helpers.R.
 """
 
 from dataclasses import dataclass, replace
@@ -26,7 +26,8 @@ def numbers(python, r, **limits):
     return Question(python, r, False, **limits)
 
 
-# R finds the studentised range and the Durbin-Watson distribution by short numerical rules, good to about this.
+# R finds the studentised range by a short numerical rule, good to about this. Its rule for the Durbin-Watson
+# distribution is far worse unless it is given more iterations.
 ROUGH = {"tolerance": 1e-4}
 ROUGH_P = {"tolerance": 1e-4, "floor": 1e-6}
 
@@ -53,7 +54,7 @@ SUMMARY = {
     "summary_wide": text(
         "m.summary(width=120, fancy_quotes=True)", "print_with(summary(m), width = 120, useFancyQuotes = TRUE)"
     ),
-    "one_response": numbers("m[m.coefficients.columns[0]].summary().coefficients", "coef(summary(m)[[1]])"),
+    "one_response": numbers("next(iter(m.values())).summary().coefficients", "coef(summary(m)[[1]])"),
 }
 
 METHODS = {
@@ -126,7 +127,7 @@ METHODS = {
     "dfbetas": numbers("m.dfbetas()", "dfbetas(m)"),
     "covratio": numbers("m.covratio()", "covratio(m)"),
     "influence_measures": numbers("m.influence_measures().to_frame()", "influence.measures(m)$infmat"),
-    "influence_measures_text": text("m.influence_measures()", "influence.measures(small(m, rows = 60))"),
+    "influence_measures_text": text("m.influence_measures()", "measures(small(m, rows = 60))"),
     "partial_residuals": numbers("m.partial_residuals()", "residuals(m, type = 'partial')"),
     "adjusted": numbers("m.adjusted(term_labels[0]).to_numpy()", "adjusted_first_term(m)"),
 }
@@ -139,8 +140,12 @@ COMPANIONS = {
     },
     "vcov_cl": numbers("m.vcov_cl('<g>')", "vcovCL(m, ~ <g>)"),
     "vcov_cl_array": numbers("m.vcov_cl(data['<g>'].to_numpy(), type='HC0')", "vcovCL(m, ~ <g>, type = 'HC0')"),
-    "vcov_cl_hc2": numbers("m.vcov_cl('<g>', type='HC2')", "vcovCL(small(m, rows = 200), ~ <g>, type = 'HC2')"),
-    "vcov_cl_hc3": numbers("m.vcov_cl('<g>', type='HC3')", "vcovCL(small(m, rows = 200), ~ <g>, type = 'HC3')"),
+    "vcov_cl_hc2": numbers(
+        "m.vcov_cl('<g>', type='HC2')", "vcovCL(small(m, rows = 200), own_coefficient(m, ~ <g>), type = 'HC2')"
+    ),
+    "vcov_cl_hc3": numbers(
+        "m.vcov_cl('<g>', type='HC3')", "vcovCL(small(m, rows = 200), own_coefficient(m, ~ <g>), type = 'HC3')"
+    ),
     "vcov_cl_two_way": numbers("m.vcov_cl(['<g>', '<h>'])", "vcovCL(m, ~ <g> + <h>)"),
     "newey_west": numbers("m.newey_west()", "NeweyWest(m)"),
     "newey_west_plain": numbers("m.newey_west(prewhite=False)", "NeweyWest(m, prewhite = FALSE)"),
@@ -165,16 +170,24 @@ COMPANIONS = {
     "vif": numbers("m.vif()", "vif(m)"),
     "bptest": text("m.bptest(data_name='m')", "bptest(m)"),
     "bptest_classic": numbers("htest(m.bptest(studentize=False))", "htest(bptest(m, studentize = FALSE))"),
-    "dwtest": numbers("htest(m.dwtest())", "htest(dwtest(m))", **ROUGH_P),
+    "dwtest": numbers("htest(m.dwtest())", "htest(dwtest(m, iterations = 500))", **ROUGH_P),
     "dwtest_two_sided": numbers(
-        "htest(m.dwtest(alternative='two.sided'))", "htest(dwtest(m, alternative = 'two.sided'))", **ROUGH_P
+        "htest(m.dwtest(alternative='two.sided'))",
+        "htest(dwtest(m, alternative = 'two.sided', iterations = 500))",
+        **ROUGH_P,
     ),
-    "dwtest_text": text("m.dwtest(data_name='m')", "dwtest(m)"),
+    "dwtest_text": text("m.dwtest(data_name='m')", "dwtest(m, iterations = 500)"),
     "bgtest": text("m.bgtest(data_name='m')", "bgtest(m)"),
     "bgtest_f": numbers("htest(m.bgtest(order=3, type='F'))", "htest(bgtest(m, order = 3, type = 'F'))"),
-    "resettest": text("m.resettest(data_name='m')", "resettest(m)"),
-    "resettest_square": numbers("htest(m.resettest(power=2))", "htest(resettest(m, power = 2))"),
-    "shapiro_test": numbers("htest(m.shapiro_test())", "htest(shapiro.test(residuals(m)))"),
+    "resettest": text("m.resettest(data_name='m')", "reset(m)"),
+    "resettest_square": numbers("htest(m.resettest(power=2))", "htest(reset(m, power = 2))"),
+    "shapiro_test": numbers("htest(m.shapiro_test())", "htest(shapiro.test(weighted.residuals(m)))"),
+    # Where lmtest and sandwich depart from the model as it was fitted, these still hold us to an answer of R's.
+    "dwtest_as_fitted": numbers("htest(m.dwtest())", "htest(dwtest(whitened(m), iterations = 500))", **ROUGH_P),
+    "bgtest_as_fitted": numbers("htest(m.bgtest(order=2))", "htest(bgtest(whitened(m), order = 2))"),
+    "bptest_as_fitted": numbers("htest(m.bptest())", "bp_by_regression(m)"),
+    "resettest_as_fitted": numbers("htest(m.resettest())", "row_of(unlist(reset_by_anova(m, 2:3)[1:2]))"),
+    "vcov_hc_as_fitted": numbers("m.vcov_hc('HC1').to_numpy()", "unname(vcovHC(whitened(m), 'HC1'))"),
     "tukey_hsd": numbers(
         "m.tukey_hsd(factors[0], conf_level=0.9).to_frame().iloc[:, :3]",
         "tukey(m, factors[1], conf.level = 0.9)[, 1:3, drop = FALSE]",
