@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from regress.data.caller import Caller
+from regress.dispatch import estimate, opened
+from regress.estimation.request import Request
 from regress.formula.terms import parse_formula
-from regress.model.estimation import estimate
 from regress.model.linear import Model
 from regress.model.several import model_of
-from regress.model.source import opened
-from regress.request import Request
 
 
 def fit(

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from regress.model.linear import Model
-from regress.model.restoring import fits_from
 from regress.model.several import MultiModel, model_of
+from regress.storage.reading import fits_from
 
 
 def load(state: dict[str, Any]) -> Model | MultiModel:

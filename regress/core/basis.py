@@ -43,8 +43,8 @@ class Basis:
             elif column < len(alive):
                 alive[column] = self.sizes[column] >= self.tol * self.norms[column]
         # The factors still hold if only columns that they left out were replaced, and those are all aliased.
-        untouched = len(sound) > 0 and sound.all() and not len(self.weak) and not alive[self.replaced[:-1]].any()
-        unchanged = untouched and np.count_nonzero(alive) == len(self.used)
+        unchanged = len(sound) > 0 and sound.all() and not len(self.weak) and not alive[self.replaced[:-1]].any()
+        unchanged = unchanged and np.count_nonzero(alive) == len(self.used)
         self.replaced, self.combinations = self.replaced[sound], self.combinations[sound]
         self.cross = cross = cross[sound]
         cross[:, self.replaced] = inner[np.ix_(sound, sound)]
@@ -105,7 +105,8 @@ class Basis:
         # A skipped column is most often exactly aliased, which plain arithmetic can show.
         left = np.concatenate([pivots, np.full(len(self.skipped), np.inf), [math.sqrt(max(1 - self.explained, 0))]])
         expected = MOST_CANCELLATION * left * self.sizes[columns]
-        self.precise |= inexact or (np.abs(combinations[replaced.searchsorted(columns)]) @ self.norms > expected).any()
+        cancelling = np.abs(combinations[replaced.searchsorted(columns)]) @ self.norms > expected
+        self.precise |= bool(inexact or cancelling.any())
         self.replaced, self.combinations = replaced, combinations
         return True
 

@@ -38,6 +38,11 @@ def crossings(ways: int) -> list[tuple[int, ...]]:
     return [each for size in range(1, ways + 1) for each in itertools.combinations(range(ways), size)]
 
 
+def sliced(keys: list[Array], block: Block) -> list[Array]:
+    """With its first argument given, the `Keys` of vectors over all the rows."""
+    return [each[block.span] for each in keys]
+
+
 def clustered_meat(
     solution: Solution, rows: Rows, count: int, keys: Keys, ways: int, kind: str, cadjust: bool
 ) -> tuple[Array, list[int]]:

@@ -13,7 +13,7 @@ from regress.core import inference
 from regress.core.batched import Solutions
 from regress.core.solution import Solution
 from regress.core.tidy import GLANCE_COLUMNS, glance_row, tidy_columns
-from regress.model.estimation import Fit
+from regress.estimation.fit import Fit
 
 
 class Batch(NamedTuple):

@@ -9,7 +9,10 @@ import numpy as np
 
 from regress.data.caller import Caller
 from regress.data.workspace import Workspace
+from regress.dispatch import opened
 from regress.errors import RegressError
+from regress.estimation.in_memory import estimate_in_memory
+from regress.estimation.request import Request
 from regress.formula.terms import parse_formula, terms_of
 from regress.groups import variables
 from regress.groups.alone import Splitter, with_plain_subset
@@ -18,10 +21,7 @@ from regress.groups.keys import grouping_of, names_of
 from regress.groups.models import GroupModels
 from regress.groups.notes import Notes
 from regress.groups.together import solved_together
-from regress.model.estimation import estimate
 from regress.model.linear import Model
-from regress.model.source import opened
-from regress.request import Request
 
 
 def fit_by(
@@ -87,7 +87,7 @@ def _fitted(request: Request, workspace: Workspace, by: list[str]) -> GroupModel
     if len(failures) == len(left):
         # If the rows cannot be fitted together either, no group is to blame.
         with notes.aside():
-            estimate(request, workspace, terms)
+            estimate_in_memory(request, workspace, terms)
     batches += [batch_of(group, model._fit) for group, model in models.items()]
     notes.issue(failures, grouping)
     return GroupModels(splitter, Figures(batches, len(left), terms.intercept), failures, models)

@@ -13,6 +13,7 @@ from regress.arrays import Array
 from regress.data.misread import misread_numbers
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted
+from regress.estimation.request import Request
 from regress.formula.terms import Terms
 from regress.groups.alone import ONE_RESPONSE, Splitter
 from regress.groups.notes import Notes
@@ -23,7 +24,6 @@ from regress.language.memory import Fact, Memory
 from regress.language.operators import BINARY_OPERATORS, UNARY_OPERATORS
 from regress.language.tree import Call, Name, Node, is_call, names_in, walk
 from regress.language.values import DAY, Factor, Misuse, Numbers, Value
-from regress.request import Request
 
 _OPERATORS = {*BINARY_OPERATORS, *UNARY_OPERATORS, "("} - {"%*%"}
 # These learn only which levels occur, and each group drops those that it lacks in any case.

@@ -1,1 +1,1 @@
-"""The fitted model. Its methods join the stages and attach labels, with a file for each area."""
+"""The methods of a fitted model, with a file or a folder for each area. `linear.py` lists them."""

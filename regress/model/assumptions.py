@@ -17,6 +17,7 @@ from regress.core.inference import chi_squared_p_value, f_p_value
 from regress.core.solution import Solution
 from regress.data.caller import Caller
 from regress.errors import RegressError, choice, flag
+from regress.estimation.observations import Observations
 from regress.formula.design import Design, design_of
 from regress.formula.frame import ModelFrame, RowArguments, model_frame
 from regress.formula.refusals import missing_in
@@ -25,7 +26,6 @@ from regress.language.memory import MOST_COLUMNS, Memory
 from regress.language.tree import Call, names_in
 from regress.language.values import Numbers
 from regress.model.fitted import Fitted
-from regress.model.observations import Observations
 from regress.results.htest import HTest
 
 _ALTERNATIVES = {"greater": "greater than", "two.sided": "not", "less": "less than"}

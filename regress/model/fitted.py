@@ -12,10 +12,10 @@ import pandas as pd
 from regress.arrays import Array
 from regress.core import inference, influence
 from regress.errors import RegressError, listing, suggestion
+from regress.estimation.fit import Fit
 from regress.language.deparse import CALL_WIDTH, deparse
 from regress.language.parser import parse
 from regress.language.tree import chain
-from regress.model.estimation import Fit
 from regress.model.foreign_names import advice
 from regress.printer.model import model_text
 from regress.printer.style import DEFAULT
@@ -28,6 +28,7 @@ class Fitted:
         self._fit = fit
         self._design, self._terms = fit.design, fit.design.terms
         self._observations, self._solution = fit.observations, fit.solution
+        self._df_residual = fit.observations.nobs - fit.solution.rank
 
     @property
     def coefficients(self) -> pd.Series:
@@ -69,7 +70,7 @@ class Fitted:
     @property
     def df_residual(self) -> int:
         """`nobs - rank`. R's `df.residual(m)`."""
-        return self._observations.nobs - self._solution.rank
+        return self._df_residual
 
     @property
     def sigma(self) -> float:

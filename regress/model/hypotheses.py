@@ -15,8 +15,8 @@ from regress.core.covariance import independent
 from regress.core.inference import chi_squared_p_value, f_p_value
 from regress.core.inflation import inflations
 from regress.errors import RegressError, choice, listing, probability, warn
+from regress.estimation.clusters import cell_keys
 from regress.language.equations import Equation, equation
-from regress.model.clusters import cell_keys
 from regress.model.inference import Inference
 from regress.model.robust import Vcov
 from regress.printer.hypothesis import hypothesis_heading

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial, reduce
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,11 @@ from regress.core import aliasing, inference, prediction
 from regress.data.caller import Caller
 from regress.data.tables import as_table
 from regress.data.workspace import Workspace
+from regress.dispatch import is_lazy
 from regress.errors import RegressError, choice, counted, flag, listing, probability, warn
+from regress.estimation.fit import Fit
+from regress.estimation.observations import Observations
+from regress.estimation.source import checked_env
 from regress.formula.new_rows import new_frame
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
@@ -24,11 +28,12 @@ from regress.language.tree import Node
 from regress.language.values import Misuse, vector
 from regress.model.fitted import Fitted
 from regress.model.foreign_names import naming_our_keywords
-from regress.model.observations import Observations
-from regress.model.source import checked_env, is_partitioned
 
 
 class Prediction(Fitted):
+    # Whether new rows teach again what the formula does not keep, such as the mean in `I(x - mean(x))`, as in R.
+    _relearns = True
+
     @naming_our_keywords
     @np.errstate(all="ignore")
     def predict(
@@ -60,11 +65,13 @@ class Prediction(Fitted):
         by_term = choice("type", type, ("response", "terms")) == "terms"
         if by_term and interval != "none":
             raise RegressError('type="terms" has no intervals. Use se_fit=True for the standard errors.')
-        if self._is_lazy(new):
+        if is_lazy(self._fit, new):
             from regress.partitions.prediction import predicted
 
             options = {"interval": interval, "level": level, "se_fit": se_fit, "type": "terms" if by_term else type}
-            return predicted(self, new, options, weights, checked_env(env or {}, Caller()))
+            return predicted(
+                self._fit, self._stand_in(by_term), new, options, weights, checked_env(env or {}, Caller())
+            )
         rows, blank, workspace = self._observations, None, None
         if new is not None:
             workspace = self._fit.source.for_new(as_table(new, "new"), "the new data", checked_env(env or {}, Caller()))
@@ -91,9 +98,17 @@ class Prediction(Fitted):
             "residual.scale": self.sigma,
         }
 
-    def _is_lazy(self, new: Any) -> bool:
-        """Whether the rows in question, the new ones or else the fit's, are in partitions."""
-        return not self._observations.in_memory if new is None else is_partitioned(new)
+    def _stand_in(self, by_term: bool = False) -> Callable[[Fit], Self]:
+        """What makes a model of one partition that answers as this one would. It is sent to the workers."""
+        return partial(self._of_partition, self.df_residual, self._centre if by_term else None)
+
+    @classmethod
+    def _of_partition(cls, df_residual: int, centre: Array | None, fit: Fit) -> Self:
+        model = cls(fit)
+        model._df_residual, model._relearns = df_residual, False
+        if centre is not None:
+            model._centre = centre
+        return model
 
     def _new_rows(
         self, workspace: Workspace, *, as_r: bool = True, by_term: bool = False
@@ -102,7 +117,7 @@ class Prediction(Fitted):
         offset = self._fit.request.rows.offset
         if offset is not None and not isinstance(offset, Node):
             raise RegressError('the offset was an array, so new data have none. Give it by name: offset="column".')
-        frame, gaps = new_frame(self._design, offset, workspace, self._fit.facts, as_r=as_r)
+        frame, gaps = new_frame(self._design, offset, workspace, self._fit.facts, as_r=as_r and self._relearns)
         rows = Observations(self._design, frame, np.zeros(frame.count), workspace.index, False)
         incomplete = reduce(np.logical_or, gaps.values(), np.zeros(frame.count, dtype=bool))
         doubtful = self._not_estimable(rows, ~incomplete)

@@ -15,8 +15,9 @@ from regress.arrays import Array
 from regress.core import clusters, sandwich
 from regress.core.covariance import Covariance, from_matrix
 from regress.core.newey_west import newey_west_meat
+from regress.dispatch import clustered
 from regress.errors import RegressError, choice, counted, flag, listing, warn
-from regress.model.clusters import cluster_keys, ways_of
+from regress.estimation.clusters import ways_of
 from regress.model.fitted import Fitted
 
 # None for the classical covariance, a type of `vcov_hc`, or a matrix.
@@ -51,12 +52,7 @@ class Robust(Fitted):
         0.7183
         """
         kind, cadjust, ways = _type("type", type, clusters.TYPES), flag("cadjust", cadjust), ways_of(cluster)
-        if self._observations.in_memory:
-            rows, keys = self._observations.rows, cluster_keys(self._fit, ways)
-        else:
-            from regress.partitions.clusters import clustered_rows
-
-            rows, keys = clustered_rows(self._fit, ways, kind)
+        rows, keys = clustered(self._fit, ways, kind)
         meat, counts = clusters.clustered_meat(self._solution, rows, self.nobs, keys, len(ways), kind, cadjust)
         if min(counts) < 2:
             raise RegressError(f"{ways[counts.index(1)][0]} puts every row in one cluster. At least two are needed.")

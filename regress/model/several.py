@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from regress.errors import listing
+from regress.estimation.fit import Fit
 from regress.language.deparse import deparse
 from regress.language.tree import Call, Constant, Name, Node, is_call
 from regress.language.values import Numbers
 from regress.model.building import refitted
-from regress.model.estimation import Fit
 from regress.model.foreign_names import advice
 from regress.model.linear import Model
-from regress.model.storage import pickled
+from regress.model.pickling import pickled
 from regress.printer.model import several_text
 from regress.printer.style import DEFAULT
 from regress.results.summary import Summaries, UnknownResponseError

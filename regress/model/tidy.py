@@ -13,7 +13,9 @@ from regress.core.tidy import glance_row, tidy_columns
 from regress.data.caller import Caller
 from regress.data.columns import as_python
 from regress.data.tables import as_table
+from regress.dispatch import is_lazy
 from regress.errors import RegressError, flag, probability
+from regress.estimation.source import checked_env
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.tree import Name
@@ -21,7 +23,6 @@ from regress.language.values import Numbers, Value
 from regress.model.diagnostics import Diagnostics
 from regress.model.foreign_names import naming_our_keywords
 from regress.model.robust import Vcov
-from regress.model.source import checked_env
 from regress.model.summary import Summarising
 
 
@@ -67,10 +68,12 @@ class Tidying(Summarising, Diagnostics):
         0     2      4    -1.85    3.85  0.11   15.53     0.00        0.27
         1    10      4    -1.85   11.85  0.11   15.43     0.04        0.82
         """
-        if self._is_lazy(new):
+        if is_lazy(self._fit, new):
             from regress.partitions.prediction import augmented
 
-            return augmented(self, new, {"se_fit": se_fit, "interval": interval, "conf_level": conf_level})
+            return augmented(
+                self._fit, self._stand_in(), new, {"se_fit": se_fit, "interval": interval, "conf_level": conf_level}
+            )
         predicted = self.predict(new, interval, probability("conf_level", conf_level), se_fit)
         fit = predicted["fit"] if se_fit else predicted
         added = dict(zip((".fitted", ".lower", ".upper"), np.atleast_2d(np.array(fit).T), strict=False))

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from regress.arrays import Array
-from regress.core.clusters import Keys, crossings
+from regress.core.clusters import Keys, crossings, sliced
 from regress.core.rows import Rows
 from regress.errors import RegressError, held_warnings
+from regress.estimation.clusters import check_clustered
+from regress.estimation.fit import Fit
 from regress.language.deparse import deparse
 from regress.language.evaluator import evaluate
 from regress.language.memory import Facts
 from regress.language.tree import Node
 from regress.language.values import Numbers
-from regress.model.clusters import check_clustered, sliced
-from regress.model.estimation import Fit
 from regress.partitions.learning import PartMemory, learnt
-from regress.partitions.observations import PartitionedRows
+from regress.partitions.observations import PartitionedRows, partitioned
 from regress.partitions.part import Part
 from regress.partitions.reach import Reach
 from regress.partitions.reader import Reader, bits_of, reader_of
@@ -31,7 +31,7 @@ from regress.partitions.workspace import PartitionedWorkspace
 
 def clustered_rows(fit: Fit, ways: Sequence[tuple[str, Any]], kind: str) -> tuple[Rows, Keys]:
     """The rows, read with the columns that make the clusters, and what gives a block's clusters."""
-    recipe = fit.observations.recipe  # type: ignore[attr-defined]
+    recipe = partitioned(fit).recipe
     if kind not in ("HC0", "HC1"):
         raise RegressError(f"clustered {kind} needs all of a cluster's rows at once, not in partitions. Use HC1.")
     workspace = fit.source.reopened({})

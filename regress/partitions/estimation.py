@@ -13,6 +13,10 @@ from regress.arrays import Array
 from regress.core.cross_products import block_gram
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, held_warnings, warn
+from regress.estimation.distant import Totals
+from regress.estimation.fit import Fit, solved
+from regress.estimation.request import Request
+from regress.estimation.source import Source
 from regress.formula import refusals
 from regress.formula.design import Design, design_of
 from regress.formula.frame import ModelFrame
@@ -20,9 +24,6 @@ from regress.formula.terms import Terms
 from regress.language.evaluator import evaluate
 from regress.language.tree import Node
 from regress.language.values import Factor, Numbers, Value
-from regress.model.absent import Totals
-from regress.model.estimation import Fit, solved
-from regress.model.source import Source
 from regress.partitions import learning
 from regress.partitions.observations import PartitionedObservations
 from regress.partitions.part import Part, Recipe, changed
@@ -30,7 +31,6 @@ from regress.partitions.passes import reduced
 from regress.partitions.reach import Reach, refusal
 from regress.partitions.reader import checksum, reader_of
 from regress.partitions.workspace import PartitionedWorkspace
-from regress.request import Request
 
 
 class _Census(NamedTuple):
@@ -49,6 +49,7 @@ class _Census(NamedTuple):
     """The cross-products for each response, once the design is known."""
 
 
+@np.errstate(all="ignore")
 def estimate_in_partitions(request: Request, workspace: PartitionedWorkspace, terms: Terms) -> list[Fit]:
     """A fit for each column of the response."""
     recipe, has_factors = _recipe(request, workspace, terms)
@@ -70,7 +71,8 @@ def estimate_in_partitions(request: Request, workspace: PartitionedWorkspace, te
     recipe = recipe._replace(checksums=np.array([0, *census.checksums], dtype=np.uint64).cumsum())
     totals = _totals(census, blank.values)
     like = {**reader.like, **{key: each for key, each in workspace.columns.items() if key not in workspace.table.names}}
-    source = Source(workspace.table, workspace.name, workspace.variables, like, workspace.partitions)
+    reopen = partial(PartitionedWorkspace, workspace.partitions)
+    source = Source(workspace.table, workspace.name, workspace.variables, like, reopen)
     fits = []
     for column, gram in enumerate(np.asarray(census.grams)):
         rows = PartitionedObservations(partitions, recipe._replace(column=column), totals, gram)

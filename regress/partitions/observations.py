@@ -16,9 +16,11 @@ from regress.core.quantiles import quartiles
 from regress.core.rows import Result, Rows, added
 from regress.core.solution import Solution
 from regress.errors import held_warnings
+from regress.estimation.distant import DistantObservations, Totals
+from regress.estimation.fit import Fit
+from regress.estimation.observations import BaseObservations
 from regress.formula.blocks import is_small
-from regress.model.absent import AbsentObservations, Totals
-from regress.partitions import ranks, sampling
+from regress.partitions import ranks
 from regress.partitions.part import Part, Recipe
 from regress.partitions.passes import mapped, reduced
 from regress.partitions.vectors import Here, RowValues, refuse, resolved
@@ -26,7 +28,7 @@ from regress.partitions.vectors import Here, RowValues, refuse, resolved
 _SAMPLE = 2**18
 
 
-class PartitionedObservations(AbsentObservations):
+class PartitionedObservations(DistantObservations):
     """A vector is a `RowValues`, and a labelled result is a lazy Dask collection.
 
     `partitions` has just the columns that `recipe` reads, and `gram` is the cross-products of [X | y].
@@ -44,7 +46,7 @@ class PartitionedObservations(AbsentObservations):
         self.weights = None if recipe.arguments.weights is None else _attribute("weights")
         self.offset = None if recipe.arguments.offset is None and not recipe.terms.offsets else _attribute("offset")
 
-    def solve(self, tol: float) -> Solution:  # type: ignore[override]
+    def solve(self, tol: float) -> Solution:
         if not is_small(self.count, self._width):
             solution, self._sample = cross_products.solve(self.rows, tol, partial(_thinned, self.count // _SAMPLE + 1))
             return solution
@@ -53,13 +55,13 @@ class PartitionedObservations(AbsentObservations):
         block = Block(np.ascontiguousarray(table[:-1]), weights=None if self.weights is None else table[-1])
         return qr.solve(block, tol)[0]
 
-    def residuals(self, solution: Solution) -> Array:  # type: ignore[override]
+    def residuals(self, solution: Solution) -> Array:
         return self.rows.collect(solution.residuals)
 
-    def listed(self, vector: Array) -> tuple[list[float], list[str]]:  # type: ignore[override]
+    def listed(self, vector: Array) -> tuple[list[float], list[str]]:
         return self.rows.over_parts(partial(resolved, RowValues(Part.listed, Here, vector)), _joined)
 
-    def quartiles(self, vector: Array) -> list[float]:  # type: ignore[override]
+    def quartiles(self, vector: Array) -> list[float]:
         return quartiles(self.count, partial(self._order_statistics, vector))
 
     def _order_statistics(self, vector: Array, wanted: Sequence[int]) -> list[float]:
@@ -76,8 +78,8 @@ class PartitionedObservations(AbsentObservations):
     def digest(self) -> int:  # type: ignore[override]
         return self.rows.over_parts(operator.attrgetter("digest"), operator.add) % 2**64
 
-    def derived(self, work: Callable[[Part], Array]) -> Array:  # type: ignore[override]
-        return RowValues(work, Here)  # type: ignore[return-value]
+    def derived(self, work: Callable[[Part], Array]) -> Any:
+        return RowValues(work, Here)
 
     def model_matrix(self) -> Any:
         return self.lazily(Part.model_matrix)
@@ -89,10 +91,15 @@ class PartitionedObservations(AbsentObservations):
         """The Series or DataFrames that `work` makes of the partitions, as one Dask collection."""
         return mapped(self.partitions, partial(_on_part, self.recipe, work))
 
-    sampled = staticmethod(sampling.sampled)
-
     def refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
         refuse()
+
+
+def partitioned(fit: Fit) -> PartitionedObservations:
+    """The rows of a fit to a Dask frame."""
+    rows: BaseObservations = fit.observations
+    assert isinstance(rows, PartitionedObservations)
+    return rows
 
 
 class PartitionedRows(Rows):
@@ -113,8 +120,8 @@ class PartitionedRows(Rows):
             return self._gram.copy()  # type: ignore[return-value]
         return self.over_parts(partial(_reduced, work, merge, width), merge)
 
-    def collect(self, work: Callable[[Block], Array], width: int = 1) -> Array:
-        return RowValues(_collected, Here, work, width)  # type: ignore[return-value]
+    def collect(self, work: Callable[[Block], Array], width: int = 1) -> Any:
+        return RowValues(_collected, Here, work, width)
 
 
 def _thinned(step: int, block: Block, residuals: Array) -> Array:

@@ -10,12 +10,12 @@ import numpy as np
 from regress.arrays import Array
 from regress.data.workspace import Workspace
 from regress.errors import RegressError
+from regress.estimation.observations import Observations
 from regress.formula.design import Design
 from regress.formula.frame import ModelFrame, RowArguments, model_frame
 from regress.formula.terms import Terms
 from regress.language.memory import Facts, Memory
 from regress.language.values import Factor, Numbers
-from regress.model.observations import Observations
 from regress.partitions.learning import PartMemory
 from regress.partitions.reader import Reader, checksum
 

@@ -8,96 +8,80 @@ from numbers import Real
 from operator import itemgetter
 from typing import Any
 
-from regress.arrays import Array
-from regress.data.workspace import Workspace
+from regress.arrays import NO_ROWS
+from regress.core.inference import sigma
 from regress.errors import RegressError, held_warnings
+from regress.estimation.distant import AbsentObservations, Totals
+from regress.estimation.fit import Fit
+from regress.estimation.source import Source
 from regress.formula.frame import RowArguments
 from regress.formula.new_rows import reusable, variables_of, warn_if_relearnt
 from regress.language.deparse import deparse
 from regress.language.memory import Facts
 from regress.language.parser import parse
 from regress.language.tree import Node, names_in, walk
-from regress.model.absent import AbsentObservations, Totals
-from regress.model.estimation import Fit
-from regress.model.observations import Observations
-from regress.model.prediction import Prediction
-from regress.model.source import Source
-from regress.model.tidy import Tidying
 from regress.partitions.learning import learnt
+from regress.partitions.observations import partitioned
 from regress.partitions.part import Part
 from regress.partitions.passes import mapped
 from regress.partitions.reach import Reach, refusal
 from regress.partitions.reader import Reader
 from regress.partitions.workspace import PartitionedWorkspace
 
+# What makes a model of a partition's rows, with the degrees of freedom and the centre of all the rows.
+StandIn = Callable[[Fit], Any]
+
 
 class _Travelling:
     """The model without its rows, small enough to be sent to every worker."""
 
-    def __init__(self, model: Prediction, facts: Facts, variables: dict[str, Any], by_term: bool = False) -> None:
-        fit = model._fit
+    def __init__(self, fit: Fit, stand_in: StandIn, facts: Facts, variables: dict[str, Any]) -> None:
         offset = fit.request.rows.offset
         # An array's values stay behind. An empty one still says that there was one.
         request = fit.request._replace(
-            rows=RowArguments(offset=offset if isinstance(offset, Node | None) else offset.take(slice(0)))  # type: ignore[arg-type]
+            rows=RowArguments(offset=offset if isinstance(offset, Node | None) else offset.take(NO_ROWS))
         )
         source = Source(None, fit.source.name, variables, fit.source.like)
         rows: Any = AbsentObservations(Totals.of(fit.observations))
         self.fit = Fit(request, fit.design, rows, fit.solution, facts, source)
-        self.df_residual, self.centre = model.df_residual, model._centre if by_term else None
+        self.stand_in = stand_in
 
     def on_new(self, method: str, options: Mapping[str, Any], partition: Any) -> Any:
-        return getattr(_Local(self.fit, self), method)(partition, **options)
+        return getattr(self.stand_in(self.fit), method)(partition, **options)
 
     def on_own(self, method: str, options: Mapping[str, Any], part: Part) -> Any:
         source = self.fit.source._replace(table=part.workspace.table)
-        return getattr(_Local(self.fit._replace(observations=part, source=source), self), method)(**options)
+        return getattr(self.stand_in(self.fit._replace(observations=part, source=source)), method)(**options)
 
 
-class _Local(Tidying):
-    """Its degrees of freedom, its centre and its facts are those of all the rows, not of those at hand."""
-
-    def __init__(self, fit: Fit, whole: _Travelling) -> None:
-        super().__init__(fit)
-        self._df_residual = whole.df_residual
-        vars(self)["_centre"] = whole.centre
-
-    @property
-    def df_residual(self) -> int:
-        return self._df_residual
-
-    def _new_rows(
-        self, workspace: Workspace, *, as_r: bool = True, by_term: bool = False
-    ) -> tuple[Observations, Array]:
-        return super()._new_rows(workspace, as_r=False, by_term=by_term)
-
-
-def predicted(model: Prediction, new: Any, options: dict[str, Any], weights: Any, env: Mapping[str, Any]) -> Any:
+def predicted(
+    fit: Fit, stand_in: StandIn, new: Any, options: dict[str, Any], weights: Any, env: Mapping[str, Any]
+) -> Any:
     """`predict`, lazily."""
     if not isinstance(weights, str | Real | None):
         raise RegressError("weights as an array cannot be lined up with partitions. Give a number or a column's name.")
-    by_term, options = options["type"] == "terms", options | {"weights": weights}
+    options = options | {"weights": weights}
     if new is None:
-        own = _Travelling(model, model._fit.facts, model._fit.source.constants, by_term)
-        lazily, work = model._observations.lazily, partial(own.on_own, "predict", options)  # type: ignore[attr-defined]
+        own = _Travelling(fit, stand_in, fit.facts, fit.source.constants)
+        lazily, work = partitioned(fit).lazily, partial(own.on_own, "predict", options)
     else:
-        workspace, reach, facts = _read(model._fit, new, env, weights)
+        workspace, reach, facts = _read(fit, new, env, weights)
         lazily = partial(mapped, workspace.only(reach.columns or workspace.table.names[:1]))
-        work = partial(_Travelling(model, facts, workspace.variables, by_term).on_new, "predict", options)
+        work = partial(_Travelling(fit, stand_in, facts, workspace.variables).on_new, "predict", options)
     if not options["se_fit"]:
         return lazily(work)
-    fit = lazily(partial(_then, work, itemgetter("fit")))
+    values = lazily(partial(_then, work, itemgetter("fit")))
     with held_warnings():
         errors = lazily(partial(_then, work, itemgetter("se.fit")))
-    return {"fit": fit, "se.fit": errors, "df": model.df_residual, "residual.scale": model.sigma}
+    df = fit.observations.nobs - fit.solution.rank
+    return {"fit": values, "se.fit": errors, "df": df, "residual.scale": sigma(fit.solution, df)}
 
 
-def augmented(model: Prediction, new: Any, options: dict[str, Any]) -> Any:
+def augmented(fit: Fit, stand_in: StandIn, new: Any, options: dict[str, Any]) -> Any:
     """`augment`, lazily."""
-    fit = model._fit
     if new is None:
-        own = _Travelling(model, fit.facts, fit.source.constants)
-        return model._observations.lazily(partial(own.on_own, "augment", options))  # type: ignore[attr-defined]
+        own = _Travelling(fit, stand_in, fit.facts, fit.source.constants)
+        return partitioned(fit).lazily(partial(own.on_own, "augment", options))
     workspace, reach, facts = _read(fit, new, {})
     response = fit.design.terms.variables[0]
     if set(names_in(response)) & set(workspace.table.names):
@@ -105,7 +89,7 @@ def augmented(model: Prediction, new: Any, options: dict[str, Any]) -> Any:
             reach.by_row(response)
     texts = set(map(deparse, walk(response)))
     facts = {key: fact for key, fact in fit.facts.items() if key[0] in texts} | facts
-    return mapped(new, partial(_Travelling(model, facts, workspace.variables).on_new, "augment", options))
+    return mapped(new, partial(_Travelling(fit, stand_in, facts, workspace.variables).on_new, "augment", options))
 
 
 def _then(first: Callable[[Any], Any], second: Callable[[Any], Any], argument: Any) -> Any:

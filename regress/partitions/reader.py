@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from regress.arrays import Array
+from regress.arrays import NO_ROWS, Array
 from regress.data.columns import as_value
 from regress.data.tables import Table
 from regress.data.workspace import Workspace
@@ -21,8 +21,7 @@ from regress.language.values import Factor, Numbers, Value
 from regress.partitions.passes import reduced
 from regress.partitions.workspace import PartitionedWorkspace
 
-_NO_ROWS = np.empty(0, dtype=np.intp)
-_TEXT = Factor(_NO_ROWS, [], text=True)
+_TEXT = Factor(NO_ROWS, [], text=True)
 _ROWS_IN_CACHE = 2**15
 _MOMENTS = {"date", "time"}
 
@@ -80,7 +79,7 @@ def _types(names: Collection[str], partition: Any, number: int) -> dict[str, Any
             own = isinstance(dtype, pd.CategoricalDtype)
             found[name] = dtype if own else pd.CategoricalDtype(value.levels, value.ordered)
         elif not value.missing().all():
-            found[name] = _TEXT if isinstance(value, Factor) else value.take(_NO_ROWS)
+            found[name] = _TEXT if isinstance(value, Factor) else value.take(NO_ROWS)
     return found
 
 

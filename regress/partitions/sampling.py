@@ -11,7 +11,8 @@ import pandas as pd
 
 from regress.data.tables import Table
 from regress.errors import held_warnings
-from regress.model.estimation import Fit
+from regress.estimation.fit import Fit
+from regress.partitions.observations import partitioned
 from regress.partitions.part import Recipe
 from regress.partitions.passes import reduced
 
@@ -23,14 +24,14 @@ def sampled(fit: Fit) -> tuple[Fit, str]:
 
     Each row of positive weight has the same chance, and the same partitions give the same sample.
     """
-    rows: Any = fit.observations
+    rows = partitioned(fit)
     recipe, share = rows.recipe, SAMPLE_SIZE / rows.nobs
     pieces = reduced(rows.partitions, partial(_sample, recipe, share), operator.add)
     with held_warnings():
         part = recipe._replace(checksums=None).part(pd.concat(pieces))
     # As the fit read them, so that the sample's own dates and categories decide nothing.
     columns = {name: part.workspace.value(name) for name in recipe.reader.like}
-    source = fit.source._replace(table=Table.of_some(list(columns), columns, part.index), partitioned=None)
+    source = fit.source._replace(table=Table.of_some(list(columns), columns, part.index), on_partitions=None)
     note = f"A random sample of {part.count:,} of the {rows.nobs:,} rows." if part.count < rows.nobs else ""
     return fit._replace(observations=part, source=source), note
 

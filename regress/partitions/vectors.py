@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from regress.errors import RegressError
-from regress.model.absent import method_called
+from regress.estimation.distant import method_called
 
 # The functions, besides ufuncs, whose result at a row depends on that row alone.
 _BY_ROW = (np.where, np.stack, np.vstack, np.clip, np.nan_to_num)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from regress import RegressError, RegressWarning, fit
-from regress.model import neighbours
+from regress.model.building import neighbours
 
 
 def test_update_sees_the_data_as_they_were(mtcars):

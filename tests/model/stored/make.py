@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from regress import fit
-from regress.model.storage import FORMAT
+from regress.storage.writing import FORMAT
 
 HERE = Path(__file__).parent
 FUNCTIONS = {"squash": np.arctan}

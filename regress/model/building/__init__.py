@@ -9,18 +9,19 @@ import numpy as np
 
 from regress.data.caller import Caller
 from regress.data.workspace import Workspace
+from regress.dispatch import estimate, opened
 from regress.errors import RegressError, choice, flag, listing, penalty, suggestion
+from regress.estimation.fit import Fit
+from regress.estimation.request import row_expression
+from regress.estimation.source import checked_env
 from regress.formula.scope import droppable, keys
 from regress.formula.terms import Terms, parse_formula
 from regress.formula.update import updated
 from regress.language.tree import Node, names_in
-from regress.model import single_terms, stepwise
-from regress.model.estimation import Fit, estimate
+from regress.model.building import single_terms, stepwise
+from regress.model.building.neighbours import Neighbours, layout_of
+from regress.model.building.single_terms import Layout, Option
 from regress.model.fitted import Fitted
-from regress.model.neighbours import Neighbours, layout_of
-from regress.model.single_terms import Layout, Option
-from regress.model.source import checked_env, opened
-from regress.request import row_expression
 from regress.results.anova import Anova
 
 _ROW_ARGUMENTS = ("subset", "weights", "offset")

@@ -1,17 +1,16 @@
-"""What is known of rows that are not in this process. It is all that a stored model keeps of a Dask frame."""
+"""What is known of rows that are not in this process."""
 
 from __future__ import annotations
 
 import sys
+from abc import abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
 from regress.core.solution import Solution
-from regress.data.plain import plain_value, value_from
 from regress.errors import RegressError, users_frame
+from regress.estimation.observations import BaseObservations
 from regress.language.values import Value
-from regress.model.observations import BaseObservations
 
 
 def method_called() -> str:
@@ -42,8 +41,8 @@ class Totals(NamedTuple):
         return cls(*(getattr(observations, name) for name in cls._fields))
 
 
-class AbsentObservations(BaseObservations):
-    """`shown` is `shown_residuals`, once a pass has found them. Whatever needs the rows themselves is refused."""
+class DistantObservations(BaseObservations):
+    """Rows known by their totals. `shown` is `shown_residuals`, once a pass has found them."""
 
     def __init__(self, totals: Totals, shown: tuple[list[float], list[str]] | None = None) -> None:
         vars(self).update(totals._asdict())
@@ -53,16 +52,19 @@ class AbsentObservations(BaseObservations):
         self._shown = values, labels = self._shown or super().shown_residuals(solution)
         return list(values), list(labels)
 
-    def plain(self, solution: Solution) -> dict[str, Any]:
-        """In built-in types, for `from_plain`. If the data can no longer be read, the model still predicts."""
-        with suppress(RegressError):
-            self.shown_residuals(solution)
-        return Totals.of(self)._asdict() | {"types": [*map(plain_value, self.types)], "shown": self._shown}
+    @abstractmethod
+    def refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        """Say why the method that the user called cannot have the rows."""
 
-    @staticmethod
-    def from_plain(plain: dict[str, Any]) -> AbsentObservations:
-        totals = Totals(*(plain[name] for name in Totals._fields))
-        return AbsentObservations(totals._replace(types=[*map(value_from, plain["types"])]), plain["shown"])
+    def __getattr__(self, name: str) -> Any:
+        """The rest of what rows in memory have."""
+        if name.startswith("__"):
+            raise AttributeError(name)
+        self.refuse()
+
+
+class AbsentObservations(DistantObservations):
+    """All that a stored model keeps of a Dask frame."""
 
     def refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise RegressError(
@@ -71,9 +73,3 @@ class AbsentObservations(BaseObservations):
         )
 
     solve = residuals = quartiles = listed = derived = model_matrix = labelled = refuse
-
-    def __getattr__(self, name: str) -> Any:
-        """The rest of what rows in memory have."""
-        if name.startswith("__"):
-            raise AttributeError(name)
-        self.refuse()

@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from regress.arrays import Array
+from regress.arrays import NO_ROWS, Array
 from regress.core import cross_products, qr
 from regress.core.quantiles import order_statistics, quartiles
 from regress.core.rows import LocalRows, Rows
@@ -111,7 +111,15 @@ class Observations(BaseObservations):
 
     in_memory = True
 
-    def __init__(self, design: Design, frame: ModelFrame, response: Array, index: Any, padded: bool) -> None:
+    def __init__(
+        self,
+        design: Design,
+        frame: ModelFrame,
+        response: Array,
+        index: Any,
+        padded: bool,
+        residuals: Array | None = None,
+    ) -> None:
         self.design, self.frame, self.response, self.index = design, frame, response, index
         self.weights, self.offset, self.count = frame.weights, frame.offset, frame.count
         self.padded = padded and frame.complete is not None
@@ -119,7 +127,7 @@ class Observations(BaseObservations):
         self.deleted = 0 if frame.complete is None else len(frame.complete) - self.count
         self.gaps = frame.gaps or {}
         self._dense = is_small(self.count, len(design.names) + 1)
-        self._residuals: Array | None = None
+        self._residuals = residuals
 
     @cached_property
     def rows(self) -> LocalRows:
@@ -154,7 +162,7 @@ class Observations(BaseObservations):
 
     @cached_property
     def types(self) -> Sequence[Value]:
-        return [each.take(np.empty(0, np.intp)) for each in self.frame.values]
+        return [each.take(NO_ROWS) for each in self.frame.values]
 
     @cached_property
     def available(self) -> int | None:

@@ -12,11 +12,11 @@ from regress.core.adjustment import adjusting
 from regress.errors import RegressError, choice, flag, listing, probability
 from regress.formula.design import INTERCEPT
 from regress.model.diagnostics import Diagnostics
-from regress.model.drawn import DrawnRows
 from regress.model.inference import Inference
-from regress.model.panels import DiagnosticPanels, most_extreme, panel_numbers
+from regress.model.pictures.drawn import DrawnRows
+from regress.model.pictures.panels import DiagnosticPanels, most_extreme, panel_numbers
+from regress.model.pictures.scatter import FitAlong
 from regress.model.robust import Vcov
-from regress.model.scatter import FitAlong
 from regress.plots.fit import draw_fit
 from regress.plots.inference import draw_f_test, draw_intervals
 from regress.plots.panels import Panel, draw_panels

@@ -15,9 +15,9 @@ from regress.data.workspace import Workspace
 from regress.errors import RegressError, held_warnings, listing, suggestion
 from regress.language.tree import Name
 from regress.language.values import Numbers, Value
-from regress.model.drawn import DrawnRows
+from regress.model.pictures.drawn import DrawnRows
+from regress.model.pictures.predictors import Predictor, predictors_of
 from regress.model.prediction import Prediction
-from regress.model.predictors import Predictor, predictors_of
 from regress.plots.canvas import COLOURS
 from regress.plots.fit import Curve, Scatter
 from regress.plots.marks import CROWD

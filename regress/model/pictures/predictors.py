@@ -10,11 +10,11 @@ import numpy as np
 from regress.arrays import Array
 from regress.data.columns import as_value, conformed
 from regress.errors import RegressError
+from regress.estimation.fit import Fit
 from regress.language.deparse import deparse
 from regress.language.tree import Name, Node, is_call, walk
 from regress.language.values import Factor, Misuse, Numbers, Value, as_text, moments, strings
-from regress.model.drawn import DrawnRows
-from regress.model.estimation import Fit
+from regress.model.pictures.drawn import DrawnRows
 from regress.printer.numbers import format_number
 
 _STEPS = 200

@@ -12,7 +12,7 @@ from regress.core.lowess import lowess
 from regress.errors import RegressError, counted
 from regress.formula.design import Design
 from regress.language.values import as_text
-from regress.model.drawn import DrawnRows
+from regress.model.pictures.drawn import DrawnRows
 from regress.plots.panels import Guide, Panel
 
 _STANDARDIZED = "Standardized residuals"

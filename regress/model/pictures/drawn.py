@@ -8,11 +8,12 @@ import numpy as np
 
 from regress.arrays import Array
 from regress.core import influence, prediction
+from regress.dispatch import sampled
+from regress.estimation.fit import Fit
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.tree import Node
 from regress.language.values import Value
-from regress.model.estimation import Fit
 
 
 class DrawnRows:
@@ -22,9 +23,7 @@ class DrawnRows:
     """
 
     def __init__(self, fit: Fit) -> None:
-        note = ""
-        if not fit.observations.in_memory:
-            fit, note = fit.observations.sampled(fit)  # type: ignore[attr-defined]
+        fit, note = sampled(fit)
         self._fit, self._observations, self._solution, self.note = fit, fit.observations, fit.solution, note
         weights = self._observations.weights
         self._counted = np.arange(self._observations.count) if weights is None else np.flatnonzero(weights)

@@ -9,19 +9,18 @@ import numpy as np
 import pandas as pd
 
 from regress.arrays import Array
-from regress.core.block import Block
-from regress.core.clusters import Keys, crossings
+from regress.core.clusters import Keys, crossings, sliced
 from regress.data.alignment import aligned
 from regress.data.workspace import Workspace
 from regress.errors import RegressError, counted, listing
+from regress.estimation.fit import Fit
+from regress.estimation.observations import Observations
 from regress.language.deparse import deparse
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.parser import parse
 from regress.language.tree import Call, Name, Node, chain
 from regress.language.values import Factor, Misuse, Value, distinct_numbers
-from regress.model.estimation import Fit
-from regress.model.observations import Observations
 
 # The work doubles with each way.
 _MOST_WAYS = 8
@@ -83,10 +82,6 @@ def _cells(variables: tuple[int, ...], observations: Observations) -> Array:
     factors = [each for at in variables if isinstance(each := observations.frame.values[at], Factor)]
     cells = np.ravel_multi_index([each.codes for each in factors], [len(each.levels) for each in factors], order="F")
     return np.asarray(cells)
-
-
-def sliced(keys: list[Array], block: Block) -> list[Array]:
-    return [each[block.span] for each in keys]
 
 
 def _crossed(first: Array, second: Array) -> Array:

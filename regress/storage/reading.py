@@ -1,4 +1,4 @@
-"""A model from the state that `storage.py` writes. Variables are worked out again, and nothing is solved."""
+"""A model from the state that `writing.py` writes. Variables are worked out again, and nothing is solved."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from regress.core.solution import Solution
-from regress.data.labels import index_from
-from regress.data.plain import contrasts_from, expression_from, value_from
 from regress.data.tables import Table
 from regress.data.workspace import ROW_LABELS, not_stored
 from regress.errors import RegressError
+from regress.estimation.distant import AbsentObservations, Totals
+from regress.estimation.fit import Fit
+from regress.estimation.observations import Observations
+from regress.estimation.request import Request
+from regress.estimation.source import Source
 from regress.formula.design import Design, design_of
 from regress.formula.frame import ModelFrame, RowArguments
 from regress.formula.terms import Terms
@@ -19,12 +22,9 @@ from regress.language.deparse import deparse
 from regress.language.evaluator import evaluate
 from regress.language.memory import Memory
 from regress.language.values import Factor, Numbers, Value, as_text
-from regress.model.absent import AbsentObservations
-from regress.model.estimation import Fit
-from regress.model.observations import Observations
-from regress.model.source import Source
-from regress.model.storage import FORMAT, needed_variables
-from regress.request import Request
+from regress.storage.labels import index_from
+from regress.storage.values import contrasts_from, expression_from, value_from
+from regress.storage.writing import FORMAT, needed_variables
 
 
 @np.errstate(all="ignore")
@@ -39,10 +39,11 @@ def fits_from(state: dict[str, Any]) -> list[Fit]:
     index = labels and index_from(labels)
     request, design, source = _request(state["call"]), _design(state["design"]), _source(state["data"], index)
     memory = Memory(state["learnt"])
+    observations: list[Any]
     if "rows" in state:
         observations = _observations(state["rows"], request, design, source, memory, index)
     else:
-        observations = [*map(AbsentObservations.from_plain, state["totals"])]  # type: ignore[list-item]
+        observations = [*map(_absent, state["totals"])]
     return [
         Fit(request, design, rows, _solution(solution), memory.facts, source)
         for rows, solution in zip(observations, state["solutions"], strict=True)
@@ -87,17 +88,22 @@ def _source(data: dict[str, Any], index: Any) -> Source:
     return Source(Table.of_some(data["header"], columns, index), data["name"], variables, like)
 
 
+def _absent(plain: dict[str, Any]) -> AbsentObservations:
+    totals = Totals(*(plain[name] for name in Totals._fields))
+    return AbsentObservations(totals._replace(types=[*map(value_from, plain["types"])]), plain["shown"])
+
+
 def _observations(
     rows: dict[str, Any], request: Request, design: Design, source: Source, memory: Memory, index: Any
 ) -> list[Observations]:
     frame = _frame(rows, design, source, memory)
     response = frame.values[0]
     assert isinstance(response, Numbers)
-    found = []
-    for column, residuals in zip(response.values.reshape(frame.count, -1).T, rows["residuals"], strict=True):
-        found.append(Observations(design, frame, column, index, request.rows.na_action == "exclude"))
-        found[-1]._residuals = np.asarray(residuals)
-    return found
+    columns, padded = response.values.reshape(frame.count, -1).T, request.rows.na_action == "exclude"
+    return [
+        Observations(design, frame, column, index, padded, np.asarray(residuals))
+        for column, residuals in zip(columns, rows["residuals"], strict=True)
+    ]
 
 
 def _frame(rows: dict[str, Any], design: Design, source: Source, memory: Memory) -> ModelFrame:

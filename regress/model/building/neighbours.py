@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from regress.core.submodels import submodel
+from regress.dispatch import estimate
+from regress.estimation.fit import Fit
 from regress.formula.design import coded_in_full
 from regress.formula.terms import Terms
-from regress.model.estimation import Fit, estimate
-from regress.model.single_terms import Layout
+from regress.model.building.single_terms import Layout
 
 # A term's variables, and those of them that have a column for every level.
 _Coded = tuple[frozenset[str], frozenset[str]]

@@ -1,4 +1,4 @@
-"""A model's state as plain arrays and built-in types. `restoring.py` reads it, and docs/data.md lists its keys.
+"""A model's state as plain arrays and built-in types. `reading.py` reads it, and docs/data.md lists its keys.
 
 A key may not change its name or its meaning unless `FORMAT` goes up.
 """
@@ -6,43 +6,26 @@ A key may not change its name or its meaning unless `FORMAT` goes up.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, Self
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from regress.core.solution import Solution
-from regress.data.labels import plain_index
-from regress.data.plain import plain_contrasts, plain_expression, plain_value
 from regress.data.workspace import ROW_LABELS
+from regress.errors import RegressError
+from regress.estimation.distant import Totals
+from regress.estimation.fit import Fit
+from regress.estimation.request import Request
+from regress.estimation.source import Source
 from regress.formula.terms import Terms
 from regress.language.deparse import deparse
 from regress.language.tree import Call, Name, Node, walk
 from regress.language.values import Numbers
-from regress.model.estimation import Fit
-from regress.model.fitted import Fitted
-from regress.model.source import Source
-from regress.request import Request
+from regress.storage.labels import plain_index
+from regress.storage.values import plain_contrasts, plain_expression, plain_value
 
 FORMAT = 1
-
-
-class Storable(Fitted):
-    def __reduce__(self) -> tuple[Any, ...]:
-        return pickled([self._fit])
-
-    def __copy__(self) -> Self:
-        return type(self)(self._fit)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        """Nothing changes a fit, so a copy can share it, and keeps its functions and its other columns."""
-        return self.__copy__()
-
-
-def pickled(fits: Sequence[Fit]) -> tuple[Any, ...]:
-    """What `__reduce__` returns for the model of these responses."""
-    from regress.stored import load  # It imports the classes that import this module.
-
-    return load, (state_of(fits),)
 
 
 def state_of(fits: Sequence[Fit]) -> dict[str, Any]:
@@ -64,11 +47,7 @@ def state_of(fits: Sequence[Fit]) -> dict[str, Any]:
         "data": _data(fit.source, names, fit.observations.in_memory) | {"functions": functions},
         "learnt": {key: fact for key, fact in fit.facts.items() if key[0] in calls},
         # Of a Dask frame, no rows are stored: only their totals, and the residuals that a summary shows.
-        **(
-            {"rows": _rows(fits, opaque)}
-            if fit.observations.in_memory
-            else {"totals": [each.observations.plain(each.solution) for each in fits]}  # type: ignore[attr-defined]
-        ),
+        **({"rows": _rows(fits, opaque)} if fit.observations.in_memory else {"totals": [*map(_totals, fits)]}),
     }
 
 
@@ -182,3 +161,11 @@ def _rows(fits: Sequence[Fit], opaque: Collection[int]) -> dict[str, Any]:
         # As the solver left them: worked out again they would differ by rounding, which an exact fit prints.
         "residuals": [each.observations.residuals(each.solution) for each in fits],
     }
+
+
+def _totals(fit: Fit) -> dict[str, Any]:
+    """If the data can no longer be read, there are no residuals to show, and the model still predicts."""
+    rows, shown = fit.observations, None
+    with suppress(RegressError):
+        shown = rows.shown_residuals(fit.solution)
+    return Totals.of(rows)._asdict() | {"types": [*map(plain_value, rows.types)], "shown": shown}

@@ -1,4 +1,4 @@
-"""One fit, through the stages: terms, model frame, design, solution."""
+"""What a fit holds, and the checks on its solution, wherever its rows are."""
 
 from __future__ import annotations
 
@@ -11,18 +11,14 @@ from regress.arrays import Array
 from regress.core import aliasing
 from regress.core.arithmetic import norm
 from regress.core.block import Block
+from regress.core.rows import greater
 from regress.core.solution import Overflow, Solution
-from regress.data.workspace import Workspace
 from regress.errors import RegressError, listing, warn
-from regress.formula import refusals
-from regress.formula.design import Design, design_of
-from regress.formula.frame import model_frame
-from regress.formula.terms import Terms, terms_of
-from regress.language.memory import Facts, Memory
-from regress.language.values import Numbers
-from regress.model.observations import BaseObservations, Observations
-from regress.model.source import Source, source_of
-from regress.request import Request
+from regress.estimation.observations import BaseObservations, Observations
+from regress.estimation.request import Request
+from regress.estimation.source import Source
+from regress.formula.design import Design
+from regress.language.memory import Facts
 
 
 class Fit(NamedTuple):
@@ -35,29 +31,6 @@ class Fit(NamedTuple):
     solution: Solution
     facts: Facts
     source: Source
-
-
-@np.errstate(all="ignore")
-def estimate(request: Request, workspace: Workspace, terms: Terms | None = None) -> list[Fit]:
-    """A fit for each column of the response."""
-    terms = terms or terms_of(request.formula, None if workspace.table is None else workspace.table.names)
-    if hasattr(workspace, "partitions"):
-        from regress.partitions.estimation import estimate_in_partitions
-
-        return estimate_in_partitions(request, workspace, terms)  # type: ignore[arg-type]
-    memory = Memory()
-    frame = model_frame(terms, request.rows, workspace, memory)
-    if not frame.count:
-        picked = 0 if frame.complete is None else len(frame.complete)
-        raise refusals.no_rows(picked, frame.gaps, request.rows.subset is not None)
-    design = design_of(terms, frame.values, request.contrasts)
-    source, response = source_of(workspace), frame.values[0]
-    assert isinstance(response, Numbers)
-    fits = []
-    for column in [response.values] if response.values.ndim == 1 else response.values.T:
-        observations = Observations(design, frame, column, workspace.index, request.rows.na_action == "exclude")
-        fits.append(Fit(request, design, observations, solved(request, design, observations), memory.facts, source))
-    return fits
 
 
 def solved(request: Request, design: Design, observations: BaseObservations) -> Solution:
@@ -96,7 +69,7 @@ def _response_range(block: Block) -> Array:
 
 def _if_constant(design: Design, observations: BaseObservations, solution: Solution) -> Solution:
     """A constant response has an exact solution. Any other would make statistics of rounding errors."""
-    high, minus_low = observations.rows.reduce(_response_range, np.maximum)  # type: ignore[misc]
+    high, minus_low = observations.rows.reduce(_response_range, greater)
     if high != -minus_low or (high and not design.terms.intercept):
         return solution
     if observations.nobs > 1:

@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 
 from regress import RegressError, fit
-from regress.model.observations import Observations
-from regress.model.storage import FORMAT
+from regress.estimation.observations import Observations
+from regress.storage.writing import FORMAT
 from tests.model.stored.make import FUNCTIONS, HERE, answers, models, table
 
 MODELS = models()

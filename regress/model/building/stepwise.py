@@ -11,9 +11,9 @@ from regress.formula import scope, update
 from regress.formula.terms import Terms
 from regress.language.deparse import CALL_WIDTH, deparse
 from regress.language.tree import Node
-from regress.model import single_terms
-from regress.model.neighbours import Neighbours
-from regress.model.single_terms import Layout, Option
+from regress.model.building import single_terms
+from regress.model.building.neighbours import Neighbours
+from regress.model.building.single_terms import Layout, Option
 from regress.printer.anova import anova_text
 from regress.printer.numbers import format_number
 from regress.printer.rounding import rounded
