@@ -1,4 +1,7 @@
-"""The choice between rows in memory and in the partitions of a Dask frame. Only the second imports Dask."""
+"""The choice between rows in memory and in the partitions of a Dask frame.
+
+Nothing else imports `partitions/`, and this does so only on meeting such rows, since Dask is optional and slow to load.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from regress.data.workspace import Workspace
 from regress.errors import RegressError
 from regress.estimation.clusters import cluster_keys
 from regress.estimation.distant import AbsentObservations
-from regress.estimation.fit import Fit
+from regress.estimation.fit import Fit, StandIn
 from regress.estimation.in_memory import estimate_in_memory
 from regress.estimation.observations import BaseObservations
 from regress.estimation.request import Request
@@ -78,6 +81,20 @@ def is_lazy(fit: Fit, new: Any) -> bool:
         return is_partitioned(new)
     _refuse_if_stored(fit.observations)
     return not fit.observations.in_memory
+
+
+def lazily_predicted(
+    fit: Fit, stand_in: StandIn, new: Any, options: dict[str, Any], weights: Any, env: Mapping[str, Any]
+) -> Any:
+    from regress.partitions.prediction import predicted
+
+    return predicted(fit, stand_in, new, options, weights, env)
+
+
+def lazily_augmented(fit: Fit, stand_in: StandIn, new: Any, options: dict[str, Any]) -> Any:
+    from regress.partitions.prediction import augmented
+
+    return augmented(fit, stand_in, new, options)
 
 
 def _refuse_if_stored(rows: BaseObservations) -> None:

@@ -22,6 +22,12 @@ class RegressError(ValueError):
     """Bad input. The message says what is wrong, where, and what to do next."""
 
 
+class UnknownKeyError(RegressError, KeyError):
+    """A `KeyError` too, so that `in` and `get` work as on any mapping."""
+
+    __str__ = RegressError.__str__
+
+
 class RegressWarning(UserWarning):
     """A result that stands, but may not be what was meant."""
 

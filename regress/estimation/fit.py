@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,10 @@ class Fit(NamedTuple):
     solution: Solution
     facts: Facts
     source: Source
+
+
+# What makes a model of a partition's rows, with the degrees of freedom and the centre of all the rows.
+StandIn = Callable[[Fit], Any]
 
 
 def solved(request: Request, design: Design, observations: BaseObservations) -> Solution:

@@ -10,19 +10,13 @@ import numpy as np
 import pandas as pd
 
 from regress.arrays import Array
-from regress.errors import RegressError, counted, flag, listing, probability
+from regress.errors import RegressError, UnknownKeyError, counted, flag, listing, probability
 from regress.groups.alone import Splitter
 from regress.groups.figures import Figures
 from regress.groups.notes import Notes
 from regress.model.linear import Model
 
 _MOST_PRINTED = 10
-
-
-class NoModelError(RegressError, KeyError):
-    """A `KeyError` too, so that `get` works as on any mapping."""
-
-    __str__ = RegressError.__str__
 
 
 class GroupModels(Mapping[Any, Model]):
@@ -75,9 +69,9 @@ class GroupModels(Mapping[Any, Model]):
     def __getitem__(self, key: Any) -> Model:
         group = self._group(key)
         if group is None:
-            raise NoModelError(f"no group {key!r}. The groups are {listing([*map(repr, self._keys[:6])])}.")
+            raise UnknownKeyError(f"no group {key!r}. The groups are {listing([*map(repr, self._keys[:6])])}.")
         if group in self._failures:
-            raise NoModelError(f"group {key!r} was not fitted: {self._failures[group]}")
+            raise UnknownKeyError(f"group {key!r} was not fitted: {self._failures[group]}")
         if group not in self._models:
             # `fit_by` has given the warnings.
             with Notes.aside():

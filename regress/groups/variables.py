@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -63,9 +63,8 @@ def read(terms: Terms, request: Request, workspace: Workspace, count: int, notes
 def _check(name: str, source: Node | Value, value: Value, count: int, predictor: bool) -> None:
     if len(value) != count and not isinstance(source, Call):
         raise RegressError(f"{name} has {counted(len(value), 'value')}, but the data have {counted(count, 'row')}.")
-    if predictor and _is_bare_text(source, value):
+    if predictor and _is_bare_text(value, source):
         assert isinstance(source, Node)
-        assert isinstance(value, Factor)
         if complaint := misread_numbers(value.levels, count, name):
             raise source.error(complaint)
 
@@ -74,7 +73,7 @@ def _is_bare(source: Node | Value) -> bool:
     return isinstance(source, Name) or (isinstance(source, Node) and is_call(source, "$"))
 
 
-def _is_bare_text(source: Node | Value, value: Value) -> bool:
+def _is_bare_text(value: Value, source: Node | Value) -> TypeGuard[Factor]:
     return isinstance(value, Factor) and value.text and _is_bare(source)
 
 
@@ -140,13 +139,14 @@ def gathered(
     for place, reading in enumerate(readings):
         if reading is not None and reading.row_wise and not isinstance(reading.outcome, RegressError):
             variables[place] = Variable(_in_order(reading.outcome))
-            if place < len(splitter.terms.variables) and _is_bare_text(reading.source, reading.outcome):
-                doubtful |= _misread(reading.outcome, splitter)  # type: ignore[arg-type]
+            if place < len(splitter.terms.variables) and _is_bare_text(reading.outcome, reading.source):
+                doubtful |= _misread(reading.outcome, splitter)
         elif reading is not None:
             by_group[place] = _Gathering(reading, splitter)
-    if not all(isinstance(each.reading.source, Node) for each in by_group.values()):
+    nodes = [source for each in by_group.values() if isinstance(source := each.reading.source, Node)]
+    if len(nodes) < len(by_group):
         return variables, np.ones_like(doubtful)
-    names = {name for each in by_group.values() for name in names_in(each.reading.source)}  # type: ignore[arg-type]
+    names = {name for node in nodes for name in names_in(node)}
     columns = {name: value for name, value in workspace.columns.items() if name in names}
     with notes.aside() as said:
         for group in range(len(doubtful)) if by_group else ():

@@ -92,7 +92,7 @@ def _tokens(text: str, names: Sequence[str]) -> list[_Token]:
         elif match := _OPERATOR.match(text, at):
             token = _Token(match[0][0], 0, at, match.end())
         else:
-            word = _WORD.match(text, at)[0]  # type: ignore[index]
+            word = next(_WORD.finditer(text, at))[0]
             if word in names or word[0] in "<>!,;":
                 raise _unexpected(text, _Token("other", 0, at, at + len(word)))
             message = f"no coefficient {word!r}.{suggestion(word, names)} They are {listing(names, 10) or None}."

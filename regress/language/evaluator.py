@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 
 from regress.language.functions import find
 from regress.language.functions.dates import elapsed
-from regress.language.functions.missing import complaint
 from regress.language.functions.signature import TableFunction
+from regress.language.functions.unknown import complaint
 from regress.language.functions.vectors import colon
 from regress.language.indexing import indexed, matrix_indexed, table_indexed
 from regress.language.memory import LONGEST_VECTOR, Memory, Site
 from regress.language.operators import BINARY_OPERATORS, UNARY_OPERATORS
 from regress.language.scope import Scope
 from regress.language.tree import Call, Constant, Name, Node, Reserved, chain
-from regress.language.values import DATA_ROWS, Misuse, Numbers, Value, scalar, text
+from regress.language.values import DATA_ROWS, Kind, Misuse, Numbers, Value, scalar, text
 
 _CONSTANTS: dict[str, float] = {
     **dict.fromkeys(("pi", "np.pi"), math.pi),
@@ -56,8 +56,8 @@ def _constant(value: float | str) -> Value | None:
     if isinstance(value, Reserved):
         if value == "NA_character_":
             return text([None])
-        kind = "logical" if value == "NA" else "integer" if value == "NA_integer_" else "double"
-        return None if value == "NULL" else scalar(math.nan, kind)  # type: ignore[arg-type]
+        kind: Kind = "logical" if value == "NA" else "integer" if value == "NA_integer_" else "double"
+        return None if value == "NULL" else scalar(math.nan, kind)
     if isinstance(value, str):
         return text([value])
     return scalar(value, "logical" if isinstance(value, bool) else "integer" if isinstance(value, int) else "double")

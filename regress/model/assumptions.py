@@ -107,7 +107,8 @@ class Assumptions(Fitted):
         >>> round(fit("mpg ~ wt + hp", mtcars).resettest().statistic, 4)
         7.2384
         """
-        listed = [*power] if isinstance(power, list | tuple | range) or np.ndim(power) else [power]  # type: ignore[misc]
+        given: Any = power
+        listed = [*given] if isinstance(given, list | tuple | range) or np.ndim(given) else [given]
         powers = [_whole("power", each, _HIGHEST_POWER) for each in listed or [power]]
         gain = self._curvature(powers, choice("type", type, ("fitted", "regressor", "princomp")))
         return HTest("RESET test", self._called(data_name), "RESET", *self._f_test(gain, "powers"))

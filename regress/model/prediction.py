@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property, partial, reduce
 from typing import Any, Self
 
@@ -15,9 +15,9 @@ from regress.core import aliasing, inference, prediction
 from regress.data.caller import Caller
 from regress.data.tables import as_table
 from regress.data.workspace import Workspace
-from regress.dispatch import is_lazy
+from regress.dispatch import is_lazy, lazily_predicted
 from regress.errors import RegressError, choice, counted, flag, listing, probability, warn
-from regress.estimation.fit import Fit
+from regress.estimation.fit import Fit, StandIn
 from regress.estimation.observations import Observations
 from regress.estimation.source import checked_env
 from regress.formula.new_rows import new_frame
@@ -66,10 +66,8 @@ class Prediction(Fitted):
         if by_term and interval != "none":
             raise RegressError('type="terms" has no intervals. Use se_fit=True for the standard errors.')
         if is_lazy(self._fit, new):
-            from regress.partitions.prediction import predicted
-
             options = {"interval": interval, "level": level, "se_fit": se_fit, "type": "terms" if by_term else type}
-            return predicted(
+            return lazily_predicted(
                 self._fit, self._stand_in(by_term), new, options, weights, checked_env(env or {}, Caller())
             )
         rows, blank, workspace = self._observations, None, None
@@ -98,8 +96,8 @@ class Prediction(Fitted):
             "residual.scale": self.sigma,
         }
 
-    def _stand_in(self, by_term: bool = False) -> Callable[[Fit], Self]:
-        """What makes a model of one partition that answers as this one would. It is sent to the workers."""
+    def _stand_in(self, by_term: bool = False) -> StandIn:
+        """It holds no rows, so it can be sent to the workers."""
         return partial(self._of_partition, self.df_residual, self._centre if by_term else None)
 
     @classmethod

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress.errors import listing
+from regress.errors import UnknownKeyError, listing
 from regress.estimation.fit import Fit
 from regress.language.deparse import deparse
 from regress.language.tree import Call, Constant, Name, Node, is_call
@@ -20,7 +20,7 @@ from regress.model.linear import Model
 from regress.model.pickling import pickled
 from regress.printer.model import several_text
 from regress.printer.style import DEFAULT
-from regress.results.summary import Summaries, UnknownResponseError
+from regress.results.summary import Summaries
 
 
 def model_of(fits: Sequence[Fit]) -> Model | MultiModel:
@@ -48,7 +48,7 @@ class MultiModel(Mapping[str, Model]):
 
     def __getitem__(self, response: str) -> Model:
         if not isinstance(response, str) or response not in self._models:
-            raise UnknownResponseError(f"no response {response!r}. The responses are {listing(list(self))}.")
+            raise UnknownKeyError(f"no response {response!r}. The responses are {listing(list(self))}.")
         return self._models[response]
 
     def __iter__(self) -> Iterator[str]:

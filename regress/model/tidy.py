@@ -13,7 +13,7 @@ from regress.core.tidy import glance_row, tidy_columns
 from regress.data.caller import Caller
 from regress.data.columns import as_python
 from regress.data.tables import as_table
-from regress.dispatch import is_lazy
+from regress.dispatch import is_lazy, lazily_augmented
 from regress.errors import RegressError, flag, probability
 from regress.estimation.source import checked_env
 from regress.language.evaluator import evaluate
@@ -69,9 +69,7 @@ class Tidying(Summarising, Diagnostics):
         1    10      4    -1.85   11.85  0.11   15.43     0.04        0.82
         """
         if is_lazy(self._fit, new):
-            from regress.partitions.prediction import augmented
-
-            return augmented(
+            return lazily_augmented(
                 self._fit, self._stand_in(), new, {"se_fit": se_fit, "interval": interval, "conf_level": conf_level}
             )
         predicted = self.predict(new, interval, probability("conf_level", conf_level), se_fit)

@@ -12,7 +12,7 @@ from regress.arrays import NO_ROWS
 from regress.core.inference import sigma
 from regress.errors import RegressError, held_warnings
 from regress.estimation.distant import AbsentObservations, Totals
-from regress.estimation.fit import Fit
+from regress.estimation.fit import Fit, StandIn
 from regress.estimation.source import Source
 from regress.formula.frame import RowArguments
 from regress.formula.new_rows import reusable, variables_of, warn_if_relearnt
@@ -27,9 +27,6 @@ from regress.partitions.passes import mapped
 from regress.partitions.reach import Reach, refusal
 from regress.partitions.reader import Reader
 from regress.partitions.workspace import PartitionedWorkspace
-
-# What makes a model of a partition's rows, with the degrees of freedom and the centre of all the rows.
-StandIn = Callable[[Fit], Any]
 
 
 class _Travelling:

@@ -1,4 +1,7 @@
-"""R's `round`, `signif` and `zapsmall`. R rounds before it formats, and its ties are not Python's."""
+"""R's `round`, `signif` and `zapsmall`. R rounds before it formats, and its ties are not Python's.
+
+A formula's own `round` and `signif` follow the same rules on whole columns. For a table's few cells, numpy is slower.
+"""
 
 from __future__ import annotations
 

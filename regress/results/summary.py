@@ -7,7 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from regress.errors import RegressError, listing
+from regress.errors import UnknownKeyError, listing
 from regress.printer.coefficients import HEADER
 from regress.printer.export import Table
 from regress.printer.style import Style
@@ -73,12 +73,6 @@ class Summary(Report):
         return [summary_table(self._figures, self._style, caption)]
 
 
-class UnknownResponseError(RegressError, KeyError):
-    """A `KeyError` too, so that `in` and `get` work as on any mapping."""
-
-    __str__ = RegressError.__str__
-
-
 class Summaries(Report, Mapping[str, Summary]):
     """R's `summary.mlm`: a `Summary` for each response, by its name.
 
@@ -91,7 +85,7 @@ class Summaries(Report, Mapping[str, Summary]):
 
     def __getitem__(self, response: str) -> Summary:
         if response not in self._summaries:
-            raise UnknownResponseError(f"no response {response!r}. The responses are {listing(list(self))}.")
+            raise UnknownKeyError(f"no response {response!r}. The responses are {listing(list(self))}.")
         return self._summaries[response]
 
     def __iter__(self) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -44,10 +44,12 @@ def _members(codes: Array) -> list[Array]:
     return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(order) else []
 
 
-def _chosen(function: Value | None, known: dict[str, Callable[[Array], float | Array]]) -> Callable[[Array], Array]:
+def _chosen(
+    function: Value | None, known: Mapping[str, Callable[[Array], float | Array]]
+) -> Callable[[Array], float | Array]:
     if (name := word(function, "FUN", "mean")) not in known:
         raise Misuse(f"FUN must be one of {', '.join(known)}.")
-    return known[name]  # type: ignore[return-value]
+    return known[name]
 
 
 def average(x: Value, *groups: Value, FUN: Value | None = None) -> Value:
@@ -75,7 +77,7 @@ def reorder(
     decreasing: Value | None = None,
 ) -> Value:
     """The factor with its levels in the order of their summaries of `X`."""
-    factor, values, summary = as_factor(site, x), vector(X, "reorder()"), _chosen(FUN, {**SUMMARIES})
+    factor, values, summary = as_factor(site, x), vector(X, "reorder()"), _chosen(FUN, SUMMARIES)
     if len(values) != len(factor):
         raise Misuse("reorder() needs a number for each element of the factor.")
     scores = np.full(len(factor.levels), np.nan)

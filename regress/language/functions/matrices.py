@@ -13,7 +13,20 @@ from regress.language.indexing import table_matrix
 from regress.language.memory import Site
 from regress.language.recycling import recycled
 from regress.language.scope import Scope
-from regress.language.values import Kind, Misuse, Numbers, Value, as_text, flag, logical, numeric, scalar, vector, whole
+from regress.language.values import (
+    Kind,
+    Misuse,
+    Numbers,
+    Value,
+    as_text,
+    flag,
+    in_any_column,
+    logical,
+    numeric,
+    scalar,
+    vector,
+    whole,
+)
 
 
 def bind_columns(site: Site, *parts: Value) -> Value:
@@ -79,7 +92,7 @@ def complete_cases(first: Value, *others: Value) -> Value:
     if any(len(each) != len(first) for each in others):
         raise Misuse("complete.cases() needs variables of the same length.")
     gaps = [each.missing() for each in (first, *others)]
-    return logical(~np.logical_or.reduce([each if each.ndim == 1 else each.any(axis=1) for each in gaps]))
+    return logical(~np.logical_or.reduce([in_any_column(each) for each in gaps]))
 
 
 def gaps_of(scope: Scope, table: str) -> Value:

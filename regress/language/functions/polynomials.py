@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -74,7 +75,7 @@ def _powers(site: Site, x: Array, degree: int, raw: bool) -> Array:
     squares: list[float] = []
     for power, row in enumerate(rows):
         weighted = x * row
-        square, moment = site.total(f"degree {power}", lambda r=row, w=weighted: [r @ r, w @ r])  # type: ignore[misc]
+        square, moment = site.total(f"degree {power}", partial(_products, row, weighted))
         if not square > 0:
             raise Misuse("the points are too close together for a polynomial of this degree.")
         if power < degree:
@@ -84,6 +85,10 @@ def _powers(site: Site, x: Array, degree: int, raw: bool) -> Array:
         squares.append(square)
     rows[1:] /= np.sqrt(squares[1:])[:, None]
     return rows
+
+
+def _products(row: Array, weighted: Array) -> Array:
+    return np.array([row @ row, weighted @ row])
 
 
 def _check_points(site: Site, x: Array, degree: int) -> None:
