@@ -87,13 +87,20 @@ def atan2(y: Value, x: Value) -> Value:
     return Numbers(np.arctan2(*recycled(numeric(y, "atan2()").values, numeric(x, "atan2()").values)))
 
 
+def _ten_to(exponents: Array) -> Array:
+    """The nearest double to each whole power of ten. On some processors numpy's own power misses it."""
+    wanted, places = np.unique(np.clip(exponents, -400, 400), return_inverse=True)
+    powers = np.array([each if np.isnan(each) else float(f"1e{each:.0f}") for each in wanted])
+    return powers[places].reshape(exponents.shape)
+
+
 def rounded(x: Value, digits: Value | None = None) -> Value:
     """The nearer of the two neighbours with so many decimals, as doubles; on a tie, the even one."""
     numbers = numeric(x, "round()")
     if digits is None:
         return Numbers(np.rint(numbers.values), "integer" if numbers.kind == "integer" else "double", numbers.names)
     values, places = recycled(numbers.values, np.floor(numeric(digits, "digits").values + 0.5))
-    size, power = np.abs(values), 10.0**places
+    size, power = np.abs(values), _ten_to(places)
     below = np.floor(size * power)
     down, up = below / power, np.ceil(size * power) / power
     over, under = up - size, size - down
@@ -107,7 +114,7 @@ def significant(x: Value, digits: Value | None = None) -> Value:
     numbers = numeric(x, "signif()")
     values, count = recycled(numbers.values, np.array([6.0]) if digits is None else numeric(digits, "digits").values)
     places = np.maximum(np.floor(count + 0.5), 1) - 1 - np.floor(np.log10(np.abs(values)))
-    power = 10.0 ** np.abs(places)
+    power = _ten_to(np.abs(places))
     nearest = np.where(places > 0, np.rint(values * power) / power, np.rint(values / power) * power)
     return Numbers(np.where(np.isfinite(nearest) | np.isnan(count), nearest, values), names=numbers.names)
 
