@@ -133,4 +133,5 @@ CORNERS = [
     corner("cars", "dist ~ 0 + offset(speed)", "coeftest"),
     corner("mtcars", "mpg ~ I(2 * qsec)", "add1", singular_ok=False),
     found(0, 25),
+    corner("mtcars", "mpg ~ round(hp, -1) + signif(disp, 2)", "model_matrix"),
 ]

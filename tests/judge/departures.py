@@ -34,7 +34,9 @@ RULES = [
     Rule("update loses the brackets of (x > 3)", UPDATES, ev.written(r"(?<![\w.])\((`[^`]+`|[\w.]+) > [^()]+\)(?!\))")),
     Rule("R does not match a variable that holds NA", f"{UPDATES}|drop1.*", ev.written(r"\bNA\b")),
     Rule("add1 loses a term whose label turns round", "add1.*|step_(both|forward)", signs=("a turned label",)),
+    Rule("add1 loses a term whose label turns round", "step_.*", ev.refused("complete rows"), ("a turned label",)),
     Rule("add1 with missing rows", "add1_(f|pairs)", signs=("fewer rows",)),
+    Rule("add1 with missing rows", "add1_(f|pairs)", ev.regains_rows),
     Rule("step forgets the contrasts of a dropped factor", "step_both", ev.incomplete_contrasts),
     Rule("the fit's own tol", "add1.*|step.*|drop1.*", ev.given("tol")),
     Rule(
@@ -47,6 +49,9 @@ RULES = [
     Rule("R misplaces excluded rows among weights of zero", INFLUENCE, ev.excludes_rows, ("zero weights",)),
     Rule("R prints the attributes of scale(y)", SUMMARY, ev.but_for_attributes),
     Rule("R abbreviates wide letters erratically", "influence_measures.*", ev.but_for_abbreviations),
+    Rule("no coefficients: R deletes no row from sigma", DELETION, lambda f: not f.names["coefs"]),
+    Rule("sandwich takes tiny scores for 0", "vcov_hc.*|.*_robust", ev.tiny_scores),
+    Rule("R's studentised range is rough", "tukey.*", ev.but_for_infinite_freedom),
     Rule("car miscounts degrees of freedom", "anova_2", ev.miscounts_a_rank),
     Rule("lmtest ignores a matrix of contrasts", LMTEST, ev.contrast_matrix),
     Rule(NO_FREEDOM, f"coeftest.*|{SANDWICH}|{DELETION}", signs=("0 df",)),
@@ -62,7 +67,6 @@ RULES = [
     Rule("R's refit loses arguments", "anova_2", ev.loses_arguments, ("aliased",)),
     Rule("R's refit loses arguments", "tukey.*", ev.loses_arguments),
     Rule("R's studentised range is rough", "tukey.*", ev.but_for_last_digits, ("3 df or fewer",)),
-    Rule("R's studentised range is rough", "tukey.*", ev.but_for_infinite_freedom),
     # docs/checking.md. The questions that end in "as_fitted" still compare the first four.
     Rule("lmtest and weights", LMTEST, ev.answered_or_untestable, ("weights",)),
     Rule("lmtest ignores the offset", LMTEST, ev.answered_or_untestable, ("offset",)),

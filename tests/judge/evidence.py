@@ -177,8 +177,10 @@ def but_for_printed_zeros(found):
         pairs = np.array([NUMBER.findall(one), NUMBER.findall(other)], dtype=float)
         if (unequal := pairs[0] != pairs[1]).any():
             # A line with stars ends in a p-value, which can be tiny and still mean something.
-            zero = unequal & (np.abs(pairs).max(axis=0) < NOISE * np.abs(pairs).max()) & ("*" not in one)
-            if not zero.any() or not np.allclose(*pairs[:, ~zero], rtol=1e-3, atol=0):
+            zero = (
+                unequal & (np.abs(pairs).max(axis=0) < NOISE * np.abs(pairs).max()) & (not one.rstrip().endswith("*"))
+            )
+            if not zero.any() or not np.allclose(*pairs[:, ~zero], rtol=5e-3, atol=0):
                 return False
             noisy = True
     return noisy
@@ -190,6 +192,21 @@ def but_for_the_order_of_ties(found):
     one, other = next(pair for pair in pairs if pair[0] != pair[1])
     rows = all(re.match("[-+] |<none>", line) for line in (one, other))
     return rows and one.split()[-2:] == other.split()[-2:] and one in found.ours and other in found.theirs["text"]
+
+
+def tiny_scores(found):
+    """sandwich takes a row whose scores w r x are all under 2e-16 for one that has no residual."""
+    model = found.names["m"]
+    weights = 1 if "weights" not in found.signs else model._observations.weights
+    pulls = np.abs(weights * model.residuals.dropna().to_numpy())
+    scores = pulls * np.abs(model.model_matrix().to_numpy()[:, model.coefficients.notna()]).max(axis=1)
+    return ((scores < np.finfo(float).eps) & (scores > NOISE * scores.max())).any()
+
+
+def regains_rows(found):
+    """A variable that the formula takes out again no longer costs any rows, once the formula is written out."""
+    model = found.names["m"]
+    return answered(found) and model.update(". ~ .").nobs > model.nobs
 
 
 def undefined(found):

@@ -35,7 +35,9 @@ def numbers_fault(value, answer, question, zero=0.0):
     theirs = np.array(answer["values"], dtype=float).reshape(ours.shape)
     # Below 1e-300 a p-value underflows, sooner in some libraries than in others.
     allowed = SHARE * np.array(answer["largest"], dtype=float) + question.floor + 1e-300
-    close = np.isclose(ours, theirs, rtol=question.tolerance, atol=allowed, equal_nan=True)
+    with np.errstate(invalid="ignore"):
+        close = np.isfinite(theirs) & (np.abs(ours - theirs) <= allowed + question.tolerance * np.abs(theirs))
+    close |= (ours == theirs) | (np.isnan(ours) & np.isnan(theirs))
     wrong = np.argwhere(~close & ~(np.maximum(np.abs(ours), np.abs(theirs)) < zero))
     lines = [f"[{frame.index[i]}, {frame.columns[j]}] is {ours[i, j]:.9g}, R has {theirs[i, j]:.9g}" for i, j in wrong]
     return "\n".join(lines[:3] + [f"and {len(lines) - 3} more"] * (len(lines) > 3))
