@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 import regress
-from tests.judge.departures import departure
+from tests.judge.departures import departure, refusal_excused
 from tests.judge.evidence import Difference
 from tests.judge.faults import numbers_fault, text_fault
 from tests.judge.grammar import ENVIRONMENT
@@ -34,6 +34,8 @@ def verdicts(case, reply):
     data = table.iloc[: case.rows]
     model, error = _attempt(lambda: fit_case(case, data))
     if "refused" in reply:
+        if not error and (rule := refusal_excused(case, reply["refused"])):
+            return [Verdict("fit", "left out", f"rule: {rule}")]
         return [_refusal("fit", reply["refused"], error)]
     if "answers" not in reply:
         return [_unjudged("fit", reply.get("left_out") or f"R has no answer: {reply['failed']}", error)]

@@ -30,6 +30,7 @@ RULES = [
     Rule("a logical response in an interaction", ".*", ev.logical_response_in_a_term),
     Rule("cut and labels keep the fit's levels", "predict.*", ev.cuts_afresh),
     Rule("no coefficients: R answers for the fit's rows", "predict_(se|conf.*|pred.*)", lambda f: not f.names["coefs"]),
+    Rule("no terms: R answers for the fit's rows", "predict_terms", lambda f: not f.names["term_labels"]),
     Rule("no standard error where the offset is missing", "predict_se", ev.but_for_missing_predictions, ("offset",)),
     Rule("update loses the brackets of (x > 3)", UPDATES, ev.written(r"(?<![\w.])\((`[^`]+`|[\w.]+) > [^()]+\)(?!\))")),
     Rule("R does not match a variable that holds NA", f"{UPDATES}|drop1.*", ev.written(r"\bNA\b")),
@@ -52,6 +53,7 @@ RULES = [
     Rule("no coefficients: R deletes no row from sigma", DELETION, lambda f: not f.names["coefs"]),
     Rule("sandwich takes tiny scores for 0", "vcov_hc.*|.*_robust", ev.tiny_scores),
     Rule("R's studentised range is rough", "tukey.*", ev.but_for_infinite_freedom),
+    Rule("car's refit loses rows", "anova_2", ev.loses_rows, ("aliased",)),
     Rule("car miscounts degrees of freedom", "anova_2", ev.miscounts_a_rank),
     Rule("lmtest ignores a matrix of contrasts", LMTEST, ev.contrast_matrix),
     Rule(NO_FREEDOM, f"coeftest.*|{SANDWICH}|{DELETION}", signs=("0 df",)),
@@ -86,6 +88,13 @@ RULES = [
     Rule("noise: a leverage next to 1", f"{INFLUENCE}|vcov_hc.*", ev.but_for_cancelled_digits),
     Rule("noise: a tie in step", "step(_both|_forward)?", ev.but_for_the_order_of_ties),
 ]
+
+
+def refusal_excused(case, message):
+    """The rule, if there is one, by which we fit a model that R refuses with this message."""
+    if "2 or more levels" in message and ". - " in case.formula:
+        return "a factor of one level that the formula takes out again"
+    return None
 
 
 def departure(found):

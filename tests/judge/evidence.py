@@ -77,6 +77,11 @@ def loses_arguments(found):
     return answered(found) and {"offset", "contrasts", "tol"} & {*found.case.arguments}
 
 
+def loses_rows(found):
+    df = re.search(r"^Residuals +\S+ +(\d+)", found.theirs["text"], re.M)[1]
+    return answered(found) and int(df) < found.names["m"].df_residual
+
+
 def incomplete_contrasts(found):
     """Contrasts change a fit only if they leave a level out, or if there is no constant to make it up."""
     return given("contrasts")(found) and (contrast_matrix(found) or "no intercept" in found.signs)
