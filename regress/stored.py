@@ -1,12 +1,17 @@
-"""The loader that every pickled model names. Its module and its name never change."""
+"""The loaders that pickles name. Their module and their names never change."""
 
 from __future__ import annotations
 
 from typing import Any
 
+import pandas as pd
+
+from regress.groups.figures import Figures, batch_of
+from regress.groups.models import GroupModels
 from regress.model.linear import Model
 from regress.model.several import MultiModel, model_of
-from regress.storage.reading import fits_from
+from regress.storage.labels import index_from
+from regress.storage.reading import check_format, fits_from
 
 
 def load(state: dict[str, Any]) -> Model | MultiModel:
@@ -17,3 +22,13 @@ def load(state: dict[str, Any]) -> Model | MultiModel:
     [21.74]
     """
     return model_of(fits_from(state))
+
+
+def load_groups(state: dict[str, Any]) -> GroupModels:
+    """The result of `fit_by` with this state."""
+    check_format(state)
+    by = pd.DataFrame({name: pd.Series(index_from(column)) for name, column in state["by"].items()})
+    fits = {group: fits_from(model)[0] for group, model in state["models"].items()}
+    intercept = any(fit.design.terms.intercept for fit in fits.values())
+    figures = Figures([batch_of(group, fit) for group, fit in fits.items()], len(by), intercept)
+    return GroupModels(by, state["call"], fits.__getitem__, figures, state["failures"])

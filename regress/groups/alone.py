@@ -48,11 +48,6 @@ class Splitter:
             if name in self.used and isinstance(column := self.column(position), np.ndarray):
                 self._columns[position] = column.copy()
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Like a stored model, this keeps only the columns that are used."""
-        used = {name: self.column(place) for place, name in enumerate(self.table.names) if name in self.used}
-        return vars(self) | {"table": Table.of_some(self.table.names, used, None), "_columns": {}}
-
     def column(self, position: int) -> Any:
         """A column in the order of the rows, in a form that an array can index."""
         if position not in self._columns:

@@ -10,7 +10,8 @@ import numpy as np
 from regress.data.caller import Caller
 from regress.data.workspace import Workspace
 from regress.dispatch import opened
-from regress.errors import RegressError
+from regress.errors import RegressError, held_warnings
+from regress.estimation.fit import Fit
 from regress.estimation.in_memory import estimate_in_memory
 from regress.estimation.request import Request
 from regress.formula.terms import parse_formula, terms_of
@@ -21,7 +22,6 @@ from regress.groups.keys import grouping_of, names_of
 from regress.groups.models import GroupModels
 from regress.groups.notes import Notes
 from regress.groups.together import solved_together
-from regress.model.linear import Model
 
 
 def fit_by(
@@ -76,31 +76,34 @@ def _fitted(request: Request, workspace: Workspace, by: list[str]) -> GroupModel
     readings = variables.read(terms, request, workspace, len(grouping.order), notes)
     splitter = Splitter(request, terms, workspace, grouping)
     gathered, doubtful = variables.gathered(readings, splitter, workspace, notes)
-    with notes.aside() as said:
+    with held_warnings() as said:
         batches = list(solved_together(splitter, gathered, doubtful))
     notes.keep(said)
 
     left = np.ones(len(grouping.keys), dtype=bool)
     for batch in batches:
         left[batch.groups] = False
-    models, failures = _one_by_one(splitter, np.flatnonzero(left).tolist(), notes)
+    fits, failures = _one_by_one(splitter, np.flatnonzero(left).tolist(), notes)
     if len(failures) == len(left):
         # If the rows cannot be fitted together either, no group is to blame.
-        with notes.aside():
+        with held_warnings():
             estimate_in_memory(request, workspace, terms)
-    batches += [batch_of(group, model._fit) for group, model in models.items()]
+    batches += [batch_of(group, fit) for group, fit in fits.items()]
     notes.issue(failures, grouping)
-    return GroupModels(splitter, Figures(batches, len(left), terms.intercept), failures, models)
+    figures = Figures(batches, len(left), terms.intercept)
+    return GroupModels(
+        grouping.keys, request.call, lambda group: fits.get(group) or splitter.fit(group), figures, failures
+    )
 
 
-def _one_by_one(splitter: Splitter, groups: list[int], notes: Notes) -> tuple[dict[int, Model], dict[int, str]]:
-    models, failures = {}, {}
-    with notes.aside() as said:
+def _one_by_one(splitter: Splitter, groups: list[int], notes: Notes) -> tuple[dict[int, Fit], dict[int, str]]:
+    fits, failures = {}, {}
+    with held_warnings() as said:
         for group in groups:
             try:
-                models[group] = Model(splitter.fit(group))
+                fits[group] = splitter.fit(group)
                 notes.keep(said, group)
             except RegressError as error:
                 failures[group] = str(error)
             said.clear()
-    return models, failures
+    return fits, failures

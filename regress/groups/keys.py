@@ -39,10 +39,11 @@ class Grouping(NamedTuple):
             return np.zeros(len(self.keys), dtype=bool)
         return np.logical_or.reduceat(flags[self.order], self.bounds[:-1])
 
-    def labels(self) -> list[Any]:
-        """Each group's key: a scalar for one column and a tuple for several, with None for what is missing."""
-        columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in self.keys.items()]
-        return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+
+def labels_of(keys: pd.DataFrame) -> list[Any]:
+    """Each group's key: a scalar for one column and a tuple for several, with None for what is missing."""
+    columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in keys.items()]
+    return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
 
 
 def names_of(by: object) -> list[str]:

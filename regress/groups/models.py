@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from regress.arrays import Array
-from regress.errors import RegressError, UnknownKeyError, counted, flag, listing, probability
-from regress.groups.alone import Splitter
+from regress.errors import RegressError, UnknownKeyError, counted, flag, held_warnings, listing, probability
+from regress.estimation.fit import Fit
 from regress.groups.figures import Figures
-from regress.groups.notes import Notes
+from regress.groups.keys import labels_of
 from regress.model.linear import Model
+from regress.storage.labels import plain_index
+from regress.storage.writing import FORMAT, state_of
 
 _MOST_PRINTED = 10
 
@@ -30,10 +32,11 @@ class GroupModels(Mapping[Any, Model]):
     """
 
     def __init__(
-        self, splitter: Splitter, figures: Figures, failures: dict[int, str], models: dict[int, Model]
+        self, by: pd.DataFrame, call: str, fit: Callable[[int], Fit], figures: Figures, failures: dict[int, str]
     ) -> None:
-        self._splitter, self._figures, self._failures, self._models = splitter, figures, failures, models
-        self._grouping, self._call = splitter.grouping, splitter.request.call
+        """`by` has a row for each group, and `fit` fits the group with that number."""
+        self._by, self._call, self._fit, self._figures, self._failures = by, call, fit, figures, failures
+        self._models: dict[int, Model] = {}
 
     @property
     def failures(self) -> dict[Any, str]:
@@ -64,7 +67,7 @@ class GroupModels(Mapping[Any, Model]):
         0   0      0.589    19
         1   1      0.826    13
         """
-        return self._keyed(np.arange(len(self._grouping.keys)), self._figures.glance())
+        return self._keyed(np.arange(len(self._by)), self._figures.glance())
 
     def __getitem__(self, key: Any) -> Model:
         group = self._group(key)
@@ -74,8 +77,8 @@ class GroupModels(Mapping[Any, Model]):
             raise UnknownKeyError(f"group {key!r} was not fitted: {self._failures[group]}")
         if group not in self._models:
             # `fit_by` has given the warnings.
-            with Notes.aside():
-                self._models[group] = Model(self._splitter.fit(group))
+            with held_warnings():
+                self._models[group] = Model(self._fit(group))
         return self._models[group]
 
     def __contains__(self, key: object) -> bool:
@@ -85,10 +88,10 @@ class GroupModels(Mapping[Any, Model]):
         return (key for group, key in enumerate(self._keys) if group not in self._failures)
 
     def __len__(self) -> int:
-        return len(self._grouping.keys) - len(self._failures)
+        return len(self._by) - len(self._failures)
 
     def __repr__(self) -> str:
-        keys, shown = self._grouping.keys, self._figures.owners < _MOST_PRINTED
+        keys, shown = self._by, self._figures.owners < _MOST_PRINTED
         rows = pd.DataFrame(self._figures.tidy(None))[shown].assign(group=self._figures.owners[shown])
         estimates = rows.dropna(subset="term").groupby(["group", "term"], sort=False)["estimate"].first().unstack()
         estimates = estimates.reindex(columns=rows["term"].dropna().unique())
@@ -104,15 +107,21 @@ class GroupModels(Mapping[Any, Model]):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Functions from `env` are not stored, so the models that need them are built now."""
-        if not self._splitter or any(map(callable, self._splitter.variables.values())):
-            return vars(self) | {"_models": {self._group(key): self[key] for key in self}, "_splitter": None}
-        return vars(self) | {"_models": {}}
+    def __reduce__(self) -> tuple[Any, ...]:
+        from regress.stored import load_groups  # It imports this module.
+
+        state = {
+            "format": FORMAT,
+            "call": self._call,
+            "by": {name: plain_index(pd.Index(column)) for name, column in self._by.items()},
+            "failures": self._failures,
+            "models": {self._groups[key]: state_of([model._fit]) for key, model in self.items()},
+        }
+        return load_groups, (state,)
 
     @cached_property
     def _keys(self) -> list[Any]:
-        return self._grouping.labels()
+        return labels_of(self._by)
 
     @cached_property
     def _groups(self) -> dict[Any, int]:
@@ -126,7 +135,7 @@ class GroupModels(Mapping[Any, Model]):
             return None
 
     def _keyed(self, groups: Array, columns: dict[str, Any]) -> pd.DataFrame:
-        keys = self._grouping.keys
+        keys = self._by
         if clash := [name for name in keys.columns if name in columns]:
             raise RegressError(f"this table has a column {clash[0]!r} of its own. Rename that column of the data.")
         return pd.concat([keys.take(groups).reset_index(drop=True), pd.DataFrame(columns, copy=False)], axis=1)

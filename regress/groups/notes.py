@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from regress.errors import RegressWarning, counted, listing, warn
-from regress.groups.keys import Grouping
+from regress.errors import counted, listing, warn
+from regress.groups.keys import Grouping, labels_of
 
 _MOST_SHOWN = 3
 _ALL = -1
@@ -20,21 +18,13 @@ class Notes:
     def __init__(self) -> None:
         self._groups: dict[str, list[int]] = {}
 
-    @staticmethod
-    @contextmanager
-    def aside() -> Iterator[list[warnings.WarningMessage]]:
-        """Collect warnings in place of showing them."""
-        with warnings.catch_warnings(record=True) as said:
-            warnings.simplefilter("always", RegressWarning)
-            yield said
-
-    def keep(self, said: Iterable[warnings.WarningMessage], group: int = _ALL) -> None:
-        for message in dict.fromkeys(str(each.message) for each in said):
+    def keep(self, said: Iterable[str], group: int = _ALL) -> None:
+        for message in dict.fromkeys(said):
             self._groups.setdefault(message, []).append(group)
 
     def issue(self, failures: Mapping[int, str], grouping: Grouping) -> None:
         """A warning for each remark on the formula, and one for all that concerns particular groups."""
-        lines, keys = [], grouping.labels() if failures or self._groups else []
+        lines, keys = [], labels_of(grouping.keys) if failures or self._groups else []
         for message, groups in self._groups.items():
             if _ALL in groups:
                 warn(message)

@@ -12,7 +12,7 @@ import pandas as pd
 from regress.arrays import Array
 from regress.data.misread import misread_numbers
 from regress.data.workspace import Workspace
-from regress.errors import RegressError, counted
+from regress.errors import RegressError, counted, held_warnings
 from regress.estimation.request import Request
 from regress.formula.terms import Terms
 from regress.groups.alone import ONE_RESPONSE, Splitter
@@ -82,7 +82,7 @@ def _reading(source: Node | Value, workspace: Workspace, count: int, notes: Note
         return Reading(source, source, len(source) == count)
     memory = Memory()
     try:
-        with notes.aside() as said:
+        with held_warnings() as said:
             value = evaluate(source, workspace, memory)
     except RegressError as error:
         if _is_row_wise(source, workspace, count):
@@ -148,7 +148,7 @@ def gathered(
         return variables, np.ones_like(doubtful)
     names = {name for node in nodes for name in names_in(node)}
     columns = {name: value for name, value in workspace.columns.items() if name in names}
-    with notes.aside() as said:
+    with held_warnings() as said:
         for group in range(len(doubtful)) if by_group else ():
             rows, before = splitter.grouping.rows(group), len(said)
             own = splitter.workspace(rows, columns)

@@ -215,6 +215,20 @@ def seconds(numbers: Numbers) -> Array:
     return numbers.values * unit
 
 
+def in_one_unit(parts: list[Numbers]) -> list[Numbers]:
+    """Durations in different units, or dates beside times, all count in seconds."""
+    if len({(each.kind, each.clock) for each in parts if each.kind in ("date", "time", "duration")}) < 2:
+        return parts
+    zone = next((each.clock for each in parts if each.kind == "time"), None)
+
+    def converted(part: Numbers) -> Numbers:
+        if part.kind == "duration":
+            return Numbers(seconds(part), "duration", part.names, "secs")
+        return Numbers(seconds(part), "time", part.names, zone) if part.kind in ("date", "time") else part
+
+    return [*map(converted, parts)]
+
+
 def number(value: Value | None, what: str, default: float | None = None) -> float:
     """An argument that must be one number."""
     if value is None and default is not None:

@@ -27,14 +27,18 @@ from regress.storage.values import contrasts_from, expression_from, value_from
 from regress.storage.writing import FORMAT, needed_variables
 
 
-@np.errstate(all="ignore")
-def fits_from(state: dict[str, Any]) -> list[Fit]:
-    """A fit for each response."""
+def check_format(state: dict[str, Any]) -> None:
     if state["format"] > FORMAT:
         raise RegressError(
             f"this model was stored in format {state['format']}, and this version of regress reads up to format "
             f"{FORMAT}. Upgrade it: python -m pip install --upgrade regress-lm"
         )
+
+
+@np.errstate(all="ignore")
+def fits_from(state: dict[str, Any]) -> list[Fit]:
+    """A fit for each response."""
+    check_format(state)
     labels = state["rows"]["labels"] if "rows" in state else None
     index = labels and index_from(labels)
     request, design, source = _request(state["call"]), _design(state["design"]), _source(state["data"], index)

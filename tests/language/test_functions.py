@@ -109,3 +109,18 @@ def test_the_manual_names_every_function():
     page = (Path(__file__).parents[2] / "docs" / "formulas.md").read_text(encoding="utf-8")
     section = page.split("\n## Functions\n")[1].split("\n## ")[0]
     assert set(FUNCTIONS) - set(re.findall(r"`([\w.:]+)[`(]", section)) == set()
+
+
+@pytest.mark.parametrize(
+    ("expression", "seconds"),
+    [
+        ("pmin(a - s, b - s)", [300, 7200, 6000]),
+        ("c(a - s, b - s)[4:6]", [300, 9000, 6000]),
+        ("max(a - s, b - s) + 0 * y", [14400] * 3),
+    ],
+)
+def test_durations_in_different_units_are_pooled_in_seconds(expression, seconds):
+    start = pd.Timestamp("2020-01-01 08:00")
+    a, b = start + pd.to_timedelta([1, 2, 4], unit="h"), start + pd.to_timedelta([5, 150, 100], unit="min")
+    data = pd.DataFrame({"y": [1, 3, 2], "a": a, "b": b, "s": start})
+    assert fit(f"y ~ 0 + as.numeric({expression})", data).model_matrix().iloc[:, 0].tolist() == seconds

@@ -16,7 +16,7 @@ import pytest
 from regress import RegressError, fit
 from regress.estimation.observations import Observations
 from regress.storage.writing import FORMAT
-from tests.model.stored.make import FUNCTIONS, HERE, answers, models, table
+from tests.model.stored.make import FUNCTIONS, HERE, answers, groups, models, table
 
 MODELS = models()
 
@@ -82,6 +82,14 @@ def test_every_format_still_loads(number):
         np.testing.assert_allclose(
             stored[name].update(env=FUNCTIONS).coefficients, stored[name].coefficients, rtol=1e-9
         )
+
+
+@pytest.mark.filterwarnings("ignore::regress.RegressWarning")
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_every_format_of_groups_still_loads(number):
+    stored, fresh = pickle.loads((HERE / f"groups-{number}.pickle").read_bytes()), groups()
+    assert (list(stored), list(stored.failures)) == (list(fresh), list(fresh.failures))
+    pd.testing.assert_frame_equal(stored.tidy(), fresh.tidy(), check_categorical=False)
 
 
 def test_a_newer_format_is_refused():

@@ -10,7 +10,7 @@ import numpy as np
 from regress.arrays import Array
 from regress.errors import counted, warn
 from regress.language.recycling import recycled
-from regress.language.values import Misuse, Numbers, Value, flag, logical, numeric, vector
+from regress.language.values import Misuse, Numbers, Value, flag, in_one_unit, logical, numeric, vector
 
 Unary = Callable[[Value], Value]
 
@@ -149,7 +149,7 @@ def parallel(strict: np.ufunc, skipping: np.ufunc) -> Callable[..., Value]:
     """`pmin` or `pmax`."""
 
     def run(first: Value, *others: Value, na_rm: Value | None = None) -> Value:
-        parts = [numeric(each) for each in (first, *others)]
+        parts = in_one_unit([numeric(each) for each in (first, *others)])
         values = reduce(skipping if flag(na_rm, "na.rm") else strict, recycled(*(each.values for each in parts)))
         alike = all(each.kind == parts[0].kind != "logical" for each in parts)
         return parts[0].holding(values) if alike else Numbers(values, names=parts[0].names)

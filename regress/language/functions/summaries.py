@@ -12,7 +12,7 @@ from regress.arrays import Array
 from regress.core.arithmetic import norm
 from regress.core.quantiles import quantiles
 from regress.language.memory import Site
-from regress.language.values import Misuse, Numbers, Value, flag, number, numeric, scalar, vector, whole
+from regress.language.values import Misuse, Numbers, Value, flag, in_one_unit, number, numeric, scalar, vector, whole
 
 
 def _values(x: Value, na_rm: Value | None) -> Array:
@@ -22,6 +22,7 @@ def _values(x: Value, na_rm: Value | None) -> Array:
 
 def _pooled(site: Site, parts: Sequence[Value], na_rm: Value | None) -> Array:
     site.allow(sum(vector(each).size for each in parts[1:]))
+    parts = in_one_unit([*map(numeric, parts)])
     return np.concatenate([_values(each, na_rm) for each in parts]) if parts else np.empty(0)
 
 
@@ -174,8 +175,9 @@ def quantifier(decider: bool) -> Callable[..., Value]:
 
 
 def extremes(site: Site, first: Value, *others: Value, na_rm: Value | None = None) -> Numbers:
-    found = _like(first, extremes_of(site, _pooled(site, [first, *others], na_rm)))
-    integers = all(numeric(each).kind in ("integer", "logical") for each in (first, *others))
+    parts = in_one_unit([numeric(each) for each in (first, *others)])
+    found = _like(parts[0], extremes_of(site, _pooled(site, parts, na_rm)))
+    integers = all(each.kind in ("integer", "logical") for each in parts)
     return Numbers(found.values, "integer") if integers and not np.isinf(found.values).any() else found
 
 

@@ -12,7 +12,19 @@ from regress.language.functions.conversions import as_integer, as_logical
 from regress.language.functions.factors import interaction_of
 from regress.language.memory import Site
 from regress.language.tree import Constant
-from regress.language.values import Factor, Kind, Misuse, Numbers, Value, as_text, flat, number, vector, whole
+from regress.language.values import (
+    Factor,
+    Kind,
+    Misuse,
+    Numbers,
+    Value,
+    as_text,
+    flat,
+    in_one_unit,
+    number,
+    vector,
+    whole,
+)
 
 # How far short of a whole number of steps the end of a sequence may fall, and still be reached.
 _FUZZ = 1e-10
@@ -41,7 +53,7 @@ def combine(site: Site, *parts: Value) -> Value | None:
     site.allow(sum(each.values.size if isinstance(each, Numbers) else len(each) for each in parts))
     factors = all(isinstance(each, Factor) and not each.text for each in parts)
     plain = parts if factors else without_factors(parts)
-    numbers = [each for each in plain if isinstance(each, Numbers)]
+    numbers = in_one_unit([each for each in plain if isinstance(each, Numbers)])
     if len(numbers) == len(parts):
         kind = _common_kind(numbers)
         clock = next((each.clock for each in numbers if each.kind == kind), None)

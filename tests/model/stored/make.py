@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from regress import fit
+from regress import fit, fit_by
 from regress.storage.writing import FORMAT
 
 HERE = Path(__file__).parent
@@ -45,6 +45,10 @@ def models():
     }
 
 
+def groups():
+    return fit_by("y ~ poly(z, 2)", table().assign(size=lambda d: d["size"].where(d.z > 0)), by=["size", "flag"])
+
+
 def answers(model):
     return {
         "text": f"{model}\n{model.summary()}",
@@ -56,5 +60,7 @@ if __name__ == "__main__":
     made = models()
     with open(HERE / f"format-{FORMAT}.pickle", "xb") as file:
         pickle.dump(made, file, protocol=4)
+    with open(HERE / f"groups-{FORMAT}.pickle", "xb") as file:
+        pickle.dump(groups(), file, protocol=4)
     recorded = json.dumps({name: answers(model) for name, model in made.items()}, indent=1)
     (HERE / f"format-{FORMAT}.json").write_text(recorded + "\n")
