@@ -30,6 +30,8 @@ RULES = [
     Rule("a logical response in an interaction", ".*", ev.logical_response_in_a_term),
     Rule("cut and labels keep the fit's levels", "predict.*", ev.cuts_afresh),
     Rule("no coefficients: R answers for the fit's rows", "predict_(se|conf.*|pred.*)", lambda f: not f.names["coefs"]),
+    Rule("no coefficients: R has one column for all responses", "fitted", ev.several_with_no_coefficients),
+    Rule("R predicts an excluded value as the level NA", "predict.*", ev.excluded_value_and_missing_level),
     Rule("no terms: R answers for the fit's rows", "predict_terms", lambda f: not f.names["term_labels"]),
     Rule("no standard error where the offset is missing", "predict_se", ev.but_for_missing_predictions, ("offset",)),
     Rule("update loses the brackets of (x > 3)", UPDATES, ev.written(r"(?<![\w.])\((`[^`]+`|[\w.]+) > [^()]+\)(?!\))")),
@@ -86,6 +88,8 @@ RULES = [
     Rule("noise: an exact fit without one row", DELETION, ev.exact_without_a_row),
     Rule("noise: 0/0 at a leverage of 1", "vcov_hc([245]|4m)?", ev.undefined, ("leverage 1",)),
     Rule("noise: a leverage next to 1", f"{INFLUENCE}|vcov_hc.*", ev.but_for_cancelled_digits),
+    Rule("noise: a half in the last digit", "print|influence_measures_text", ev.but_for_halves),
+    Rule("noise: a test of an exact fit", ".*test.*", ev.refused("fits every row"), ("exact fit",)),
     Rule("noise: a tie in step", "step(_both|_forward)?", ev.but_for_the_order_of_ties),
 ]
 

@@ -77,6 +77,15 @@ def loses_arguments(found):
     return answered(found) and {"offset", "contrasts", "tol"} & {*found.case.arguments}
 
 
+def several_with_no_coefficients(found):
+    coefficients = found.names["m"].coefficients
+    return answered(found) and coefficients.ndim == 2 and coefficients.empty and found.theirs["shape"][1] == 1
+
+
+def excluded_value_and_missing_level(found):
+    return answered(found) and any("exclude = 1)NA" in name for name in found.names["coefs"])
+
+
 def loses_rows(found):
     df = re.search(r"^Residuals +\S+ +(\d+)", found.theirs["text"], re.M)[1]
     return answered(found) and int(df) < found.names["m"].df_residual
@@ -189,6 +198,17 @@ def but_for_printed_zeros(found):
                 return False
             noisy = True
     return noisy
+
+
+def but_for_halves(found):
+    """Each number that differs lies, unrounded, halfway between the two that were printed."""
+    model, texts = found.names["m"], (found.theirs["text"], found.ours)
+    if found.refusal or NUMBER.sub("0", texts[0]) != NUMBER.sub("0", texts[1]):
+        return False
+    values = np.ravel(model.coefficients if found.question == "print" else model.influence_measures().to_frame())
+    pairs = np.array([NUMBER.findall(text) for text in texts], dtype=float)
+    halves = pairs.mean(axis=0)[pairs[0] != pairs[1]]
+    return all(np.isclose(values, half, rtol=NOISE, atol=0).any() for half in halves)
 
 
 def but_for_the_order_of_ties(found):
