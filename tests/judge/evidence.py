@@ -143,7 +143,7 @@ def but_for_lost_labels(found):
 def but_for_abbreviations(found):
     wide = max(map(ord, "".join(found.names["coefs"]))) > 0xFF
     if "text" not in found.theirs:
-        return wide and found.agrees(columns=[])
+        return wide and found.agrees(NOISE, columns=[])
     return wide and {*re.findall(r"dfb\.\S+", found.ours)} != {*re.findall(r"dfb\.\S+", found.theirs["text"])}
 
 
