@@ -67,3 +67,13 @@ def test_quotes_are_ascii_unless_asked(mtcars):
     model = fit("mpg ~ wt", mtcars)
     assert str(model.summary()).isascii()
     assert "‘***’" in str(model.summary(fancy_quotes=True))
+
+
+@pytest.mark.parametrize(("stray", "fits"), [("K", True), ("15+", True), ("NA", False), ("n/a", False), ("?", False)])
+def test_a_short_scale_with_a_label_of_its_own_is_a_factor(stray, fits):
+    data = {"y": np.arange(65.0) % 7, "grade": [stray, *map(str, range(1, 13))] * 5}
+    if fits:
+        assert fit("y ~ grade", data).rank == 13
+    else:
+        with pytest.raises(RegressError, match="as text"):
+            fit("y ~ grade", data)

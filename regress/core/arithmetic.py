@@ -7,6 +7,11 @@ from scipy.linalg import blas, lapack
 
 from regress.arrays import Array
 
+# numpy and scipy each bring a BLAS, whose threads spin for a while after a call and stall those of the other.
+# At these sizes scipy's would start its threads, and the stall would cost more than the work, so numpy's is used.
+_NUMPY_SIZES = range(65, 1500)
+_MOST_NARROW, _RUN = 24, 1024
+
 
 def norm(vector: Array) -> float:
     return float(blas.dnrm2(vector)) if len(vector) else 0.0
@@ -21,6 +26,20 @@ def row_norms(matrix: Array) -> Array:
     scale = unit_scale(largest(matrix))
     scaled = matrix * scale[:, None]
     return np.sqrt(np.einsum("ij,ij->i", scaled, scaled)) / scale
+
+
+def products(vectors: Array) -> Array:
+    """V Vᵀ. For a few long vectors, BLAS's kernel for it is slow, and that for small general products is not."""
+    count, length = vectors.shape
+    if not 1 < count <= _MOST_NARROW or length < 4 * _RUN:
+        return vectors @ vectors.T
+    rest = vectors[:, (whole := length - length % _RUN) :]
+    runs = vectors[:, :whole].reshape(count, -1, _RUN).transpose(1, 0, 2)
+    # Leaving out the last row keeps numpy from seeing the symmetry, and so from choosing the slow kernel.
+    result = np.empty((count, count))
+    result[:-1] = (runs[:, :-1] @ runs.transpose(0, 2, 1)).sum(axis=0)
+    result[-1, :-1], result[-1, -1] = result[:-1, -1], (runs[:, -1:] @ runs[:, -1, :, None]).sum()
+    return result + rest @ rest.T
 
 
 def largest(matrix: Array) -> Array:
@@ -52,4 +71,21 @@ def leading(values: Array, bound: Array | float, bits: int) -> Array:
 
 def inverse(triangle: Array) -> Array:
     """The inverse of an upper triangular matrix."""
-    return lapack.dtrtri(triangle)[0] if triangle.size else triangle
+    if len(triangle) not in _NUMPY_SIZES:
+        return lapack.dtrtri(triangle)[0] if triangle.size else triangle
+    half, result = len(triangle) // 2, np.zeros(triangle.shape, order="F")
+    result[:half, :half] = first = inverse(triangle[:half, :half])
+    result[half:, half:] = second = inverse(triangle[half:, half:])
+    result[:half, half:] = -(first @ triangle[:half, half:]) @ second
+    return result
+
+
+def cholesky(gram: Array) -> Array | None:
+    """The upper triangular R with RᵀR = gram, if it is positive definite."""
+    if len(gram) not in _NUMPY_SIZES:
+        factor, failed = lapack.dpotrf(gram.T, clean=1)
+        return None if failed else factor
+    try:
+        return np.linalg.cholesky(gram).T
+    except np.linalg.LinAlgError:
+        return None

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from regress.arrays import Array
-from regress.core.arithmetic import exact_bits, largest, leading, unit_scale
+from regress.core.arithmetic import exact_bits, largest, leading, products, unit_scale
 
 
 class Coding(NamedTuple):
@@ -55,8 +57,8 @@ class Piece(NamedTuple):
             return
         else:
             table = np.diag(np.bincount(self.codes, weights, cells))
-        products = self.coding.to_columns(other.coding.to_columns(table).T)
-        gram[other.at[:, None], self.at], gram[self.at[:, None], other.at] = products, products.T
+        crossed = self.coding.to_columns(other.coding.to_columns(table).T)
+        gram[other.at[:, None], self.at], gram[self.at[:, None], other.at] = crossed, crossed.T
 
 
 class Block:
@@ -132,13 +134,12 @@ class Block:
         """Aᵀ diag(weights) A, for weights that are not negative."""
         rooted = self.dense if weights is None else self.dense * np.sqrt(weights)
         if not self.pieces:
-            return rooted @ rooted.T
+            return products(rooted)
         gram = np.zeros((self.width, self.width))
         at = np.asarray(self.at)
-        gram[at[:, None], at] = rooted @ rooted.T
+        gram[at[:, None], at] = products(rooted)
         weighted = self.dense if weights is None else self.dense * weights
-        for position, piece in enumerate(self.pieces):
-            sums = piece.sums(weighted)
+        for position, (piece, sums) in enumerate(zip(self.pieces, _sums(self.pieces, weighted), strict=True)):
             gram[at[:, None], piece.at], gram[piece.at[:, None], at] = sums, sums.T
             for other in self.pieces[: position + 1]:
                 other.put_products(piece, weights, gram)
@@ -164,6 +165,17 @@ class Block:
         block = Block(dense, None, pieces, self.weights, self.span)
         block.at, block.width = self.at, self.width
         return block
+
+
+def _sums(pieces: Sequence[Piece], vectors: Array) -> list[Array]:
+    """`Piece.sums` of each. Factors with few cells between them are summed at once, as the margins of one table."""
+    shape = [piece.coding.cells for piece in pieces]
+    if len(pieces) < 2 or 16 * math.prod(shape) > vectors.shape[1] or any(each.values is not None for each in pieces):
+        return [piece.sums(vectors) for piece in pieces]
+    codes = reduce(lambda slow, piece: slow * piece.coding.cells + piece.codes, pieces[1:], pieces[0].codes)
+    table = np.array([np.bincount(codes, each, math.prod(shape)) for each in vectors]).reshape(-1, *shape)
+    axes = {*range(1, table.ndim)}
+    return [piece.coding.to_columns(table.sum(axis=(*axes - {axis},))) for axis, piece in enumerate(pieces, 1)]
 
 
 def _product(*vectors: Array | None) -> Array | None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
 from regress.arrays import Array
+from regress.core.arithmetic import cholesky, inverse
 
 
 def skipping_cholesky(gram: Array, floors: Array) -> tuple[Array, Array]:
@@ -16,8 +16,8 @@ def skipping_cholesky(gram: Array, floors: Array) -> tuple[Array, Array]:
     size = len(gram)
     if not size:
         return gram, np.zeros(0, dtype=bool)
-    factor, failed = lapack.dpotrf(gram.T, clean=1)
-    if not failed and (factor.diagonal() >= floors).all():
+    factor = cholesky(gram)
+    if factor is not None and (factor.diagonal() >= floors).all():
         return factor, np.ones(size, dtype=bool)
     if (gram.diagonal() < floors**2).all() or size == 1:
         return np.zeros((0, size)), np.zeros(size, dtype=bool)
@@ -25,7 +25,7 @@ def skipping_cholesky(gram: Array, floors: Array) -> tuple[Array, Array]:
     top, first = skipping_cholesky(gram[:half, :half], floors[:half])
     right = gram[:half, half:][first]
     if len(top):
-        right = blas.dtrsm(1.0, top[:, first], right, trans_a=1)
+        right = inverse(top[:, first]).T @ right
     bottom, second = skipping_cholesky(gram[half:, half:] - right.T @ right, floors[half:])
     factor = np.zeros((len(top) + len(bottom), size), order="F")
     factor[: len(top), :half], factor[: len(top), half:], factor[len(top) :, half:] = top, right, bottom

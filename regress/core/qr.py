@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from regress.arrays import Array
-from regress.core.arithmetic import exact_bits, inverse, leading, norm, row_norms, unit_scale
+from regress.core.arithmetic import cholesky, exact_bits, inverse, leading, norm, row_norms, unit_scale
 from regress.core.block import Block
 from regress.core.solution import LEAST_TOLERANCE, MOST_CANCELLATION, NOISE, Overflow, Solution
 
@@ -83,8 +83,7 @@ def solve(block: Block, tol: float) -> tuple[Solution, Array]:
     if condition > _MOST_CONDITION:
         # Q = X W is orthonormal only as far as R is right. The Cholesky factor of QᵀQ is the correction.
         q = block.rooted(np.add(*split.product(w.T, split.high[:-1], split.low[:-1])))
-        correction, failed = lapack.dpotrf(q @ q.T, clean=1)
-        if not failed:
+        if (correction := cholesky(q @ q.T)) is not None:
             triangle, r, w = correction @ triangle, correction @ r, w @ inverse(correction)
     for _ in range(1 if condition < _MOST_CONDITION_FOR_ONE_STEP else 3):
         rough = estimates

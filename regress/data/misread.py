@@ -19,6 +19,9 @@ _WITH_UNIT = re.compile(r"\s*-?[\d.,]*\d\s?([^\d\s.,][^\d]{0,7})")
 _DATE = re.compile(
     r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?)([ T]\d\d?:.*)?\s*"
 )
+# K, X, PK, 15+: but not the words for a missing value.
+_SCALE_LABEL = re.compile(r"(?!NA$|ND$)[A-Z]{1,2}|\d+\+")
+_MOST_ON_A_SCALE = 25
 _MANY = 10
 _FEW = 5
 # A column with more distinct values is judged by an even sample of them.
@@ -42,7 +45,7 @@ def misreading(levels: Sequence[str], rows: int, name: str) -> str | None:
     others = len(sample) - sum(map(_is_number, sample))
     numbers = round(len(levels) * (1 - others / len(sample)))
     if others <= max(2, len(sample) / 5) and numbers >= (_FEW if numbers > rows / 2 else _MANY):
-        return _numbers_as_text(levels, name) if hardly_repeat or not all(map(_CODE.fullmatch, levels)) else None
+        return None if not hardly_repeat and _are_codes(levels) else _numbers_as_text(levels, name)
     if not hardly_repeat:
         return None
     if date := date_among(levels):
@@ -58,6 +61,12 @@ def why_not_numbers(levels: Sequence[str], name: str) -> str | None:
     """The cause and the cure, for text that stands where only numbers will do, if most of it is numbers."""
     sample = _sample(levels)
     return _numbers_as_text(levels, name) if 2 * sum(map(_is_number, sample)) > len(sample) else None
+
+
+def _are_codes(levels: Sequence[str]) -> bool:
+    """Whole numbers; or a short scale of them with a label or two of its own, such as grades K and 1 to 12."""
+    strays = [level for level in levels if not _CODE.fullmatch(level)]
+    return not strays or (len(levels) <= _MOST_ON_A_SCALE and all(map(_SCALE_LABEL.fullmatch, strays)))
 
 
 def _is_number(level: str) -> bool:

@@ -23,7 +23,7 @@ FORMULAS = [
 
 @pytest.fixture(scope="module")
 def data():
-    rng, n = np.random.default_rng(0), 400
+    rng, n = np.random.default_rng(0), 800
     numbers = {name: rng.normal(size=n) for name in "xyz"}
     factors = {name: rng.choice(list("abcdefg"[:size]), n) for name, size in (("g", 6), ("h", 7), ("k", 3))}
     ordered = pd.Categorical(rng.integers(0, 6, n), ordered=True)
@@ -36,7 +36,7 @@ def test_products_match_the_dense_matrix(data, formula):
     dense = np.column_stack([model.model_matrix(), data.y])
     values = model._observations.frame.values
     block = design_rows(model._design, values, data.y.to_numpy(), None, dense=False).block(slice(None))
-    combinations, vectors, weights = rng.normal(size=(3, dense.shape[1])), rng.normal(size=(2, 400)), rng.random(400)
+    combinations, vectors, weights = rng.normal(size=(3, dense.shape[1])), rng.normal(size=(2, 800)), rng.random(800)
     assert np.allclose(block.times(combinations), combinations @ dense.T)
     assert np.allclose(block.precisely_times(combinations), combinations @ dense.T)
     assert np.allclose(block.cross(vectors), vectors @ dense)
