@@ -2,7 +2,7 @@
 
 import sys
 
-from regress.command import main
+from regress.command import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import re
@@ -13,6 +14,15 @@ from regress.command.arguments import parse_arguments
 from regress.errors import RegressError, RegressWarning
 
 _EXTRAS = {"pyarrow": "files", "openpyxl": "files", "matplotlib": "plot", "dask": "dask", "distributed": "dask"}
+
+
+def program() -> int:
+    """`main`, as a whole process. Looking for garbage as the libraries load and at exit would take a quarter of it."""
+    gc.set_threshold(500_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

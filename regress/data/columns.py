@@ -22,7 +22,7 @@ _INFERRED_KINDS: dict[str, Kind] = {
     "integer": "integer",
     **dict.fromkeys(("boolean", "empty"), "logical"),
 }
-_MOST_CODED_IN_PYTHON = 500
+_MOST_CODED_IN_PYTHON = 1000
 _HELD = {
     **dict.fromkeys(("double", "integer"), "numbers"),
     **dict.fromkeys(("date", "time"), "dates"),

@@ -56,6 +56,7 @@ class _Product(NamedTuple):
 class _Builder:
     def __init__(self, design: Design, values: Sequence[Value], response: Array, weights: Array | None) -> None:
         self.weights, self.count = weights, len(response)
+        self._whole: Block | None = None
         products = [_Product(np.array([0]), (), (), None)] * design.terms.intercept
         for parts, span in zip(design.parts, design.spans, strict=True):
             products += _products(parts, span, values) if span else []
@@ -70,13 +71,24 @@ class _Builder:
             self.rows = np.split(np.arange(len(self.at)), np.cumsum([len(each) for each in self.rows])[:-1])
 
     def block(self, span: slice) -> Block:
+        """A block of all the rows is kept, for the next pass."""
+        if len(range(self.count)[span]) < self.count:
+            return self._built(span)
+        self._whole = self._whole or self._built(span)
+        return self._whole
+
+    def _built(self, span: slice) -> Block:
         dense = np.empty((len(self.at), len(range(self.count)[span])))
         for (_, vectors, factors, _), table, rows in zip(self.dense, self.tables, self.rows, strict=True):
             if table is None:
                 dense[rows[0]] = _multiplied(vectors, span) if vectors else 1
-            else:
-                coded = table.take(_cells(factors, span), axis=1)
-                dense[rows] = coded * _multiplied(vectors, span) if vectors else coded
+                continue
+            codes, multiplier = _cells(factors, span), _multiplied(vectors, span) if vectors else None
+            for row, by_cell in zip(rows.tolist(), table, strict=True):
+                # Only without its check of the bounds does `take` write in place.
+                column = by_cell.take(codes, out=dense[row], mode="clip")
+                if multiplier is not None:
+                    column *= multiplier
         cells = {}
         pieces = []
         for at, vectors, factors, coding in self.factored:

@@ -125,9 +125,10 @@ def logical(flags: Array, missing: Array | None = None, names: Sequence[str] | N
 
 def text(strings: Iterable[str | None]) -> Factor:
     """A character vector of Python strings."""
-    position: dict[str, int] = {}
-    codes = [-1 if string is None else position.setdefault(string, len(position)) for string in strings]
-    return Factor(np.array(codes, dtype=np.intp), list(position), text=True)
+    listed = list(strings)
+    levels = [string for string in dict.fromkeys(listed) if string is not None]
+    position = {None: -1, **dict(zip(levels, range(len(levels)), strict=True))}
+    return Factor(np.fromiter(map(position.__getitem__, listed), np.intp, len(listed)), levels, text=True)
 
 
 def relabelled(factor: Factor, labels: Iterable[str | None]) -> Factor:
