@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import itertools
+import weakref
+from collections import deque
 from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -53,10 +55,30 @@ class _Product(NamedTuple):
     coding: Coding | None
 
 
+class _Scratch:
+    """Memory that is used again once nothing refers to it. A Dask worker would fault in every fresh block's pages."""
+
+    def __init__(self) -> None:
+        self._spare: deque[memoryview] = deque(maxlen=1)
+
+    def lend(self, rows: int, columns: int) -> Array:
+        try:
+            memory = self._spare.pop()
+        except IndexError:
+            memory = np.empty(0).data
+        if len(memory) < rows * columns:
+            memory = np.empty(rows * columns).data
+        # Every view of this array keeps it alive, since its own base is not an array.
+        lent = np.frombuffer(memory, count=rows * columns)
+        weakref.finalize(lent, self._spare.append, memory)
+        return lent.reshape(rows, columns)
+
+
 class _Builder:
     def __init__(self, design: Design, values: Sequence[Value], response: Array, weights: Array | None) -> None:
         self.weights, self.count = weights, len(response)
         self._whole: Block | None = None
+        self._scratch = _Scratch()
         products = [_Product(np.array([0]), (), (), None)] * design.terms.intercept
         for parts, span in zip(design.parts, design.spans, strict=True):
             products += _products(parts, span, values) if span else []
@@ -78,7 +100,7 @@ class _Builder:
         return self._whole
 
     def _built(self, span: slice) -> Block:
-        dense = np.empty((len(self.at), len(range(self.count)[span])))
+        dense = self._scratch.lend(len(self.at), len(range(self.count)[span]))
         for (_, vectors, factors, _), table, rows in zip(self.dense, self.tables, self.rows, strict=True):
             if table is None:
                 dense[rows[0]] = _multiplied(vectors, span) if vectors else 1

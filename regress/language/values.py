@@ -127,7 +127,7 @@ def text(strings: Iterable[str | None]) -> Factor:
     """A character vector of Python strings."""
     listed = list(strings)
     levels = [string for string in dict.fromkeys(listed) if string is not None]
-    position = {None: -1, **dict(zip(levels, range(len(levels)), strict=True))}
+    position = dict(zip([None, *levels], range(-1, len(levels)), strict=True))
     return Factor(np.fromiter(map(position.__getitem__, listed), np.intp, len(listed)), levels, text=True)
 
 

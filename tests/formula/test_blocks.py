@@ -42,3 +42,10 @@ def test_products_match_the_dense_matrix(data, formula):
     assert np.allclose(block.cross(vectors), vectors @ dense)
     assert np.allclose(block.gram(None), dense.T @ dense)
     assert np.allclose(block.gram(weights), dense.T * weights @ dense)
+
+
+def test_a_block_that_is_kept_is_not_overwritten(data):
+    model = fit("y ~ x + g", data)
+    rows = design_rows(model._design, model._observations.frame.values, data.y.to_numpy(), None, dense=False)
+    kept = [rows.block(slice(start, start + 100)).response[:] for start in range(0, 800, 100)]
+    assert np.array_equal(np.concatenate(kept), data.y)
