@@ -45,7 +45,10 @@ def t_tests(estimates: Array, errors: Array, df: int) -> tuple[Array, Array]:
 
 def t_quantile(level: float, df: int) -> float:
     """How many standard errors a two-sided interval reaches to each side."""
-    return -float(special.stdtrit(df, (1 - level) / 2)) if df else math.nan
+    if not df:
+        return math.nan
+    # t² / (df + t²) has a beta distribution, and so has its complement. Older scipys' own t quantile has only 8 digits.
+    return math.sqrt(df * ratio(special.betaincinv(0.5, df / 2, level), special.betaincinv(df / 2, 0.5, 1 - level)))
 
 
 def f_p_value(f: float, numerator_df: float, denominator_df: float) -> float:

@@ -95,6 +95,8 @@ def solve(block: Block, tol: float) -> tuple[Solution, Array]:
     counted = slice(None) if block.weights is None else block.weights > 0
     if residual_norm <= NOISE * magnitude or len(r) == len(residuals[counted]):
         residual_norm = residuals[counted] = 0.0
+    # A row of leverage 1 has no residual, and a trace of one would put a whole printed list into exponents.
+    residuals[np.abs(residuals) < 1e-20 * norm(residuals[counted])] = 0
     tails = (rough - estimates) + step if magnitude > MOST_CANCELLATION * residual_norm else None
     solution = Solution(kept, triangle, w, r @ estimates, residual_norm, estimates, remainders[:-1], tails)
     return solution.unscaled(scale), residuals / scale[-1]

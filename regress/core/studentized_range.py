@@ -41,7 +41,7 @@ def quantile(level: float, means: int, df: int) -> float:
         return float(np.log(_range_tail(q * scales, means) @ weights / (1 - level)))
 
     low = math.sqrt(2) * t_quantile(level, df)
-    high = -math.sqrt(2) * float(special.stdtrit(df, (1 - level) / (means * (means - 1))))
+    high = -1.001 * math.sqrt(2) * float(special.stdtrit(df, (1 - level) / (means * (means - 1))))
     before, missed, q = low, excess(low), high
     while abs(q - before) > 1e-10 * q:
         miss = excess(q)
