@@ -41,7 +41,7 @@ def indexed(value: Value, rows: Value | None) -> Value:
     if isinstance(value, Numbers):
         flat = np.append(value.values.ravel("F"), np.nan)
         return Numbers(flat[np.minimum(positions(rows, len(flat) - 1), len(flat) - 1)], value.kind, clock=value.clock)
-    return value.holding(np.append(value.codes, -1)[np.minimum(positions(rows, len(value)), len(value))])
+    return value.holding(np.append(value.codes, [-1])[np.minimum(positions(rows, len(value)), len(value))])
 
 
 def matrix_indexed(value: Value, rows: Value | None, columns: Value | None) -> Value:

@@ -27,7 +27,7 @@ def part(read: Callable[[Any], Any]) -> Callable[[Value], Value]:
 
     def run(x: Value) -> Value:
         clocks, coded = _clocks(x)
-        return Numbers(np.append(read(clocks), np.nan)[coded.codes], "integer")
+        return Numbers(np.append(read(clocks), [np.nan])[coded.codes], "integer")
 
     return run
 

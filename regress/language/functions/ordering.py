@@ -148,7 +148,7 @@ def shift(direction: int) -> Callable[..., Value]:
         source = np.arange(len(x)) - direction * whole(n, "n", 1)
         source[(source < 0) | (source >= len(x))] = len(x)
         if default is None or default.missing().all():
-            padding = np.append(x.codes, -1) if isinstance(x, Factor) else np.append(x.values, np.nan)
+            padding = np.append(x.codes, [-1]) if isinstance(x, Factor) else np.append(x.values, np.nan)
             return x.holding(padding[source])
         padded = combine(site, x, default)
         if (
