@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from regress.arrays import Array
@@ -32,14 +35,17 @@ def only_nearly(solution: Solution) -> Array:
     return aliased[solution.remainders[aliased] > 1e-13 * magnitudes]
 
 
-def estimable(solution: Solution, tolerance: float, block: Block) -> Array:
-    """Whether each row obeys the relations, to within `tolerance` times the norm of each aliased column.
+def estimability(solution: Solution, tolerance: float) -> Callable[[Block], Array]:
+    """What tells whether each row obeys the relations, to within `tolerance` times the norm of each aliased column.
 
     If it does not, its prediction depends on which of the collinear columns happened to be left out.
     """
     aliased = np.flatnonzero(~solution.kept)
     null_space = solution.widened(-relations(solution))
     null_space[np.arange(len(aliased)), aliased] = 1
+    return partial(_vanishes, null_space, tolerance * row_norms(solution.triangle.T[aliased]))
+
+
+def _vanishes(null_space: Array, allowed: Array, block: Block) -> Array:
     rounding = 1e-13 * np.abs(null_space) @ np.nan_to_num(block.largest(), posinf=0)
-    allowed = tolerance * row_norms(solution.triangle.T[aliased]) + rounding
-    return ~(np.abs(block.times(null_space)) > allowed[:, None]).any(axis=0)
+    return ~(np.abs(block.times(null_space)) > (allowed + rounding)[:, None]).any(axis=0)

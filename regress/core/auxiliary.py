@@ -13,7 +13,7 @@ import numpy as np
 
 from regress.arrays import Array
 from regress.core.block import Block
-from regress.core.cholesky import skipping_cholesky
+from regress.core.cholesky import LEAST_PIVOT, skipping_cholesky
 from regress.core.rows import Rows
 from regress.core.solution import Solution
 
@@ -21,8 +21,6 @@ Columns = Callable[[Block], Array]
 
 # R's rank rule: a column adds nothing if less than this share of its norm remains.
 _TOLERANCE = 1e-7
-# A smaller pivot of a matrix of cross-products may be nothing but rounding error.
-_LEAST_PIVOT = 1e-6
 # If less of a column's norm remains, subtracting cross-products would leave under 12 digits.
 _LEAST_REMAINDER = 0.02
 
@@ -57,7 +55,7 @@ def gain(solution: Solution, rows: Rows, columns: Columns, count: int, residuals
         cross, gram, along = rows.reduce(partial(_products, columns, residuals, fits), width=2 * count)
         inside = _rotated(solution, cross)
         left = gram - inside @ inside.T
-        floors = np.maximum(_TOLERANCE * sizes, _LEAST_PIVOT * np.sqrt(gram.diagonal())) + 5e-324
+        floors = np.maximum(_TOLERANCE * sizes, LEAST_PIVOT * np.sqrt(gram.diagonal())) + 5e-324
         factor, kept = skipping_cholesky(left, floors)
     explained = np.linalg.solve(factor[:, kept].T, along[kept])
     each = np.divide(along**2, left.diagonal(), out=np.zeros(count), where=kept)

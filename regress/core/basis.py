@@ -8,13 +8,11 @@ import numpy as np
 
 from regress.arrays import Array
 from regress.core.arithmetic import inverse
-from regress.core.cholesky import skipping_cholesky
+from regress.core.cholesky import LEAST_PIVOT, skipping_cholesky
 from regress.core.solution import MOST_CANCELLATION, NOISE, Solution
 
 # Errors in the cross-products grow by the squared norm of a column of the unit-scaled R⁻¹. This leaves 12 digits.
 _MOST_GROWTH = 1e3
-# A smaller pivot may be nothing but rounding error.
-_LEAST_PIVOT = 1e-6
 
 
 class Basis:
@@ -71,7 +69,7 @@ class Basis:
             places, products = alive.searchsorted(self.replaced[rows]), cross[rows][:, alive]
             gram[places], gram[:, places] = products / sizes, products.T / sizes[places]
         gram /= sizes[:, None]
-        r, usable = skipping_cholesky(gram, np.maximum(_LEAST_PIVOT, self.tol * self.norms[alive] / sizes))
+        r, usable = skipping_cholesky(gram, np.maximum(LEAST_PIVOT, self.tol * self.norms[alive] / sizes))
         del gram
         self.used, self.skipped = alive[usable], alive[~usable]
         self.r, self.beyond = (r, r[:, :0]) if usable.all() else (r[:, usable], r[:, ~usable])

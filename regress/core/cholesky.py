@@ -7,6 +7,9 @@ import numpy as np
 from regress.arrays import Array
 from regress.core.arithmetic import cholesky, inverse
 
+# Beside the norm of its column, a smaller pivot may be nothing but rounding error.
+LEAST_PIVOT = 1e-6
+
 
 def skipping_cholesky(gram: Array, floors: Array) -> tuple[Array, Array]:
     """R with RᵀR = gram, and which columns it uses. A column whose pivot is under its floor gets no row.

@@ -26,17 +26,6 @@ def standard_errors(solution: Solution, df: int) -> Array:
     return sigma(solution, df) * row_norms(solution.inverse)
 
 
-def covariance(solution: Solution, df: int) -> Array:
-    root = sigma(solution, df) * solution.inverse
-    return root @ root.T
-
-
-def correlation(solution: Solution) -> Array:
-    """NaN if there is no residual, as the covariances are then all zero or unknown."""
-    root = solution.inverse / row_norms(solution.inverse)[:, None] * (1 if solution.residual_norm else math.nan)
-    return root @ root.T
-
-
 def t_tests(estimates: Array, errors: Array, df: int) -> tuple[Array, Array]:
     """The t values, and their two-sided p-values."""
     t = estimates / errors

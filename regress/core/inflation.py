@@ -24,10 +24,8 @@ class Inflation(NamedTuple):
 
 def inflations(solution: Solution, spans: Sequence[range], intercept: bool) -> list[Inflation]:
     """GVIF = det(Cⱼⱼ) det((C⁻¹)ⱼⱼ), where C has the products of the kept columns, centred if there is an intercept."""
-    before = [0, *np.cumsum(solution.kept).tolist()]
     columns = solution.triangle[int(intercept) :, solution.kept].T
-    owns = [slice(before[span.start], before[span.stop]) for span in spans]
-    return [_inflation(columns[own], solution.inverse[own]) for own in owns]
+    return [_inflation(columns[own], solution.inverse[own]) for own in solution.among_kept(spans)]
 
 
 def _inflation(columns: Array, inverse: Array) -> Inflation:

@@ -1,6 +1,6 @@
 """What each row does to the fit, with no refit (Belsley, Kuh and Welsch, 1980).
 
-Residuals here are weighted and in units of σ. The functions take numpy or Dask arrays.
+Residuals here are weighted and in units of σ. They are numpy arrays, or the lazy vectors of a Dask fit.
 """
 
 from __future__ import annotations
@@ -18,12 +18,19 @@ _NEARLY_ONE = 1 - 1e-11
 
 def unscaled_variance(solution: Solution, block: Block) -> Array:
     """xᵀ(XᵀX)⁻¹x for each row: the variance of its fitted value over σ²."""
-    q = solution.orthonormal(block)
-    return np.einsum("ij,ij->j", q, q)
+    return _squares(solution.orthonormal(block))
 
 
 def leverage(solution: Solution, block: Block) -> Array:
-    hat = block.weighted(unscaled_variance(solution, block))
+    return _hat(solution.orthonormal(block), block)
+
+
+def _squares(q: Array) -> Array:
+    return np.einsum("ij,ij->j", q, q)
+
+
+def _hat(q: Array, block: Block) -> Array:
+    hat = block.weighted(_squares(q))
     hat[hat > _NEARLY_ONE] = 1
     return hat
 
@@ -61,12 +68,19 @@ def covratio(residuals: Array, hat: Array, df: int, rank: int) -> Array:
 
 def dfbeta(solution: Solution, block: Block) -> Array:
     """How far each estimate falls without each row: (XᵀX)⁻¹ x w r / (1 - h). A vector for each estimate."""
-    hat = leverage(solution, block)
-    pull = np.where(hat < 1, block.weighted(solution.residuals(block)) / slack(hat), 0)
-    return solution.inverse @ (solution.orthonormal(block) * pull)
+    return _deletions(solution, block)[0]
 
 
 def dfbetas(solution: Solution, sigma: float, df: int, block: Block) -> Array:
     """`dfbeta` over the standard errors that the fit would have without the row."""
-    deleted = deleted_sigma(block.rooted(solution.residuals(block)) / sigma, leverage(solution, block), df)
-    return dfbeta(solution, block) / (sigma * row_norms(solution.inverse))[:, None] / deleted
+    changes, residuals, hat = _deletions(solution, block)
+    deleted = deleted_sigma(block.rooted(residuals) / sigma, hat, df)
+    return changes / (sigma * row_norms(solution.inverse))[:, None] / deleted
+
+
+def _deletions(solution: Solution, block: Block) -> tuple[Array, Array, Array]:
+    """`dfbeta`, with the unweighted residuals and the leverages that it is made from."""
+    q, residuals = solution.orthonormal(block), solution.residuals(block)
+    hat = _hat(q, block)
+    pull = np.where(hat < 1, block.weighted(residuals) / slack(hat), 0)
+    return solution.inverse @ (q * pull), residuals, hat

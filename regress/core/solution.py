@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,6 +48,11 @@ class Solution:
     @property
     def rank(self) -> int:
         return len(self.effects)
+
+    def among_kept(self, spans: Sequence[range]) -> list[slice]:
+        """Where each run of the design's columns lies among the kept ones."""
+        before = [0, *np.cumsum(self.kept).tolist()]
+        return [slice(before[span.start], before[span.stop]) for span in spans]
 
     def widened(self, combinations: Array, response: float = 0.0) -> Array:
         """Combinations of the kept columns, as combinations of all the columns of a block."""

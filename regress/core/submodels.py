@@ -22,32 +22,37 @@ class Change(NamedTuple):
 
 def submodel(solution: Solution, columns: Sequence[int] | Array, tol: float) -> Solution:
     """The solution for these columns of the design, in this order."""
-    matrix = np.zeros((solution.rank + 1, len(columns) + 1), order="F")
-    matrix[:-1, :-1] = solution.triangle[:, columns]
-    matrix[:-1, -1], matrix[-1, -1] = solution.effects, solution.residual_norm
-    kept, triangle, remainders = triangulate(matrix, tol)
+    kept, triangle, remainders = triangulate(_augmented(solution, columns), tol)
     w, effects = inverse(triangle[:, :-1][:, kept]), triangle[:, -1]
     return Solution(kept, triangle[:, :-1], w, effects, float(remainders[-1]), w @ effects, remainders[:-1])
 
 
+def _augmented(solution: Solution, columns: Sequence[int] | Array) -> Array:
+    """A few rows with the same cross-products as these columns of the design and the response."""
+    matrix = np.zeros((solution.rank + 1, len(columns) + 1), order="F")
+    matrix[:-1, :-1] = solution.triangle[:, columns]
+    matrix[:-1, -1], matrix[-1, -1] = solution.effects, solution.residual_norm
+    return matrix
+
+
 def sequential(solution: Solution, spans: Sequence[range]) -> list[Change]:
     """What each run of columns adds to those before it."""
-    before = [0, *np.cumsum(solution.kept).tolist()]
-    runs = [solution.effects[before[span.start] : before[span.stop]] for span in spans]
+    runs = [solution.effects[own] for own in solution.among_kept(spans)]
     return [Change(len(run), norm(run)) for run in runs]
 
 
-def dropped(solution: Solution, columns: Sequence[int], tol: float) -> Change:
-    """What these columns add to all the others."""
+def dropped(solution: Solution, columns: Sequence[int], tol: float, absent: Sequence[int] = ()) -> Change:
+    """What these columns add to all the others, but for those that are `absent`."""
     if not solution.kept.all():
-        others = np.delete(np.arange(len(solution.kept)), columns)
-        return added(solution, others, columns, tol)
+        return added(solution, np.delete(np.arange(len(solution.kept)), [*absent, *columns]), columns, tol)
     # With full rank it is Wald's form, bᵀ(W Wᵀ)⁻¹b on the columns' rows of W, which needs no new triangle.
     if not len(columns):
         return Change(0, 0.0)
-    if len(columns) == 1:
+    if len(columns) == 1 and not absent:
         return Change(1, abs(float(solution.estimates[columns[0]])) / norm(solution.inverse[columns[0]]))
-    return Change(len(columns), norm(solution.effects @ np.linalg.qr(solution.inverse[list(columns)].T)[0]))
+    # That for both sets of columns, less that for the absent ones, with no subtraction.
+    basis = np.linalg.qr(solution.inverse[[*absent, *columns]].T)[0]
+    return Change(len(columns), norm(solution.effects @ basis[:, len(absent) :]))
 
 
 def added(solution: Solution, base: Sequence[int] | Array, columns: Sequence[int], tol: float) -> Change:
@@ -64,8 +69,7 @@ def each_added(
     One rotation takes `base` out of all the other columns, which leaves a small problem for each group.
     """
     smaller = submodel(solution, base, tol)
-    whole = np.zeros((solution.rank + 1, len(solution.kept) + 1))
-    whole[:-1, :-1], whole[:-1, -1], whole[-1, -1] = solution.triangle, solution.effects, solution.residual_norm
+    whole = _augmented(solution, range(len(solution.kept)))
     norms = row_norms(whole.T)
     rest = (
         np.linalg.qr(whole[:, np.compress(smaller.kept, base).astype(int)], mode="complete")[0][:, smaller.rank :].T

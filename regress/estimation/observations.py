@@ -131,8 +131,11 @@ class Observations(BaseObservations):
 
     @cached_property
     def rows(self) -> LocalRows:
-        target = self.response if self.offset is None else self.response - self.offset
-        return design_rows(self.design, self.frame.values, target, self.weights, self._dense)
+        return design_rows(self.design, self.frame.values, self.target(), self.weights, self._dense)
+
+    def target(self) -> Array:
+        """What the columns are fitted to."""
+        return self.response if self.offset is None else self.response - self.offset
 
     def solve(self, tol: float) -> Solution:
         if self._dense:

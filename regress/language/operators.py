@@ -20,6 +20,7 @@ from regress.language.values import (
     Numbers,
     Value,
     as_text,
+    in_one_unit,
     logical,
     numeric,
     seconds,
@@ -73,16 +74,11 @@ def _timed_arithmetic(symbol: str, operation: Callable[[Array, Array], Array], l
 
 def _same_unit(left: Numbers, right: Numbers) -> tuple[Numbers, Numbers]:
     """Dates and durations count in seconds when the other side has a unit of its own, unless that is a date."""
-    if left.kind not in _TIMED or right.kind not in _TIMED or (left.kind, left.clock) == (right.kind, right.clock):
-        return left, right
-
-    def converted(side: Numbers) -> Numbers:
-        if side.kind != "duration":
-            return side if in_days else Numbers(seconds(side), "time", clock=side.clock)
-        return Numbers(np.rint(seconds(side) / DAY)) if in_days else Numbers(seconds(side), "duration", clock="secs")
-
-    in_days = {left.kind, right.kind} == {"date", "duration"}
-    return converted(left), converted(right)
+    if {left.kind, right.kind} == {"date", "duration"}:
+        sides = [side if side.kind == "date" else Numbers(np.rint(seconds(side) / DAY)) for side in (left, right)]
+    else:
+        sides = in_one_unit([left, right])
+    return sides[0], sides[1]
 
 
 def _comparison(symbol: str, compare: Callable[[Array, Array], Array], left: Value, right: Value) -> Value:

@@ -22,7 +22,7 @@ class Inference(Robust):
         >>> round(float(fit("dist ~ speed", cars).vcov().loc["speed", "speed"]), 4)
         0.1727
         """
-        kept = inference.covariance(self._solution, self.df_residual)
+        kept = self._covariance(None).matrix()
         return pd.DataFrame(
             self._by_column(self._by_column(kept).T), self._names.copy(), self._names.copy(), copy=False
         )

@@ -132,7 +132,7 @@ class Prediction(Fitted):
         if self.rank == len(self._design.names):
             return np.zeros_like(complete)
         tolerance = max(self._fit.request.tol, 1e-7) / math.sqrt(self._observations.mean_weight)
-        work = partial(aliasing.estimable, self._solution, tolerance)
+        work = aliasing.estimability(self._solution, tolerance)
         doubtful: Array = complete & ~rows.rows.collect(work, len(self._design.names) - self.rank)
         if doubtful.any():
             labels = listing(rows.labels[doubtful][:6].tolist())

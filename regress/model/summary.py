@@ -70,8 +70,6 @@ class Summarising(Inference):
             overall.adj_r_squared,
             (overall.f, overall.f_df, df) if overall.f_df else None,
             overall.p_value,
-            (inference.correlation(solution) if vcov is None else covariance.correlation()).tolist()
-            if correlation
-            else None,
+            covariance.correlation().tolist() if correlation else None,
             self._errors_name(vcov),
         )

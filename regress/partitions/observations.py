@@ -153,8 +153,7 @@ def _collected(part: Part, work: Callable[[Block], Array], width: int) -> Array:
 
 
 def _dense(part: Part) -> list[Array]:
-    target = part.response if part.offset is None else part.response - part.offset
-    return [np.vstack([part.matrix().T, target, np.ones(part.count) if part.weights is None else part.weights])]
+    return [np.vstack([part.matrix().T, part.target(), np.ones(part.count) if part.weights is None else part.weights])]
 
 
 def _joined(first: tuple[list[Any], list[Any]], second: tuple[list[Any], list[Any]]) -> tuple[list[Any], list[Any]]:

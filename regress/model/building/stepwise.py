@@ -72,11 +72,9 @@ class Search(NamedTuple):
         joining = [] if self.upper is None else candidates(terms, self.upper)
         if joining:
             combined, added = joined(self.neighbours, terms, joining, layout.rows, self.tol, "+ ")
-            first = 1 if leaving else 0
-            options[first:1], aic[first:1] = (
-                added[first:1],
-                [each.aic(combined.rows, self.k) for each in added[first:1]],
-            )
+            if not leaving:
+                # The present model is then judged on the candidates' rows too.
+                options, aic = added[:1], [added[0].aic(combined.rows, self.k)]
             options += added[1:]
             aic += [option.aic(combined.rows, self.k) for option in added[1:]]
         if len(options) == 1:
